@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.20)
+project(keyway VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+add_compile_definitions(_GNU_SOURCE KEYWAY_VERSION="${PROJECT_VERSION}")
+
+find_package(Threads REQUIRED)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER engine_sources EXCLUDE REGEX "/src/cli/")
+add_library(engine STATIC ${engine_sources})
+target_include_directories(engine PUBLIC src)
+target_link_libraries(engine PUBLIC Threads::Threads utf8proc ${CMAKE_DL_LIBS})
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(keyway ${command_sources})
+target_link_libraries(keyway PRIVATE engine)

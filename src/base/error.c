@@ -1,0 +1,110 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <utf8proc.h>
+
+#define FORMAT_INTO(array, format) \
+    do { \
+        va_list arguments; \
+        va_start(arguments, format); \
+        vsnprintf(array, sizeof(array), format, arguments); \
+        va_end(arguments); \
+    } while (0)
+
+enum { QUOTED_BYTES = 120 };
+
+static bool begin(struct error *error, enum error_kind kind)
+{
+    error->kind = kind;
+    error->hint[0] = '\0';
+    return false;
+}
+
+static void append_clause(struct error *error, const char *clause)
+{
+    size_t used = strlen(error->message);
+    size_t room = sizeof error->message - used;
+    if (room > 3)
+        snprintf(error->message + used, room, ": %.*s", (int)room - 3, clause);
+}
+
+bool fail(struct error *error, const char *format, ...)
+{
+    FORMAT_INTO(error->message, format);
+    return begin(error, ERROR_FAILED);
+}
+
+bool fail_usage(struct error *error, const char *format, ...)
+{
+    FORMAT_INTO(error->message, format);
+    return begin(error, ERROR_USAGE);
+}
+
+bool fail_system(struct error *error, const char *format, ...)
+{
+    char space[128];
+    const char *cause = strerror_r(errno, space, sizeof space);
+    FORMAT_INTO(error->message, format);
+    append_clause(error, cause);
+    return begin(error, ERROR_FAILED);
+}
+
+bool error_hint(struct error *error, const char *format, ...)
+{
+    FORMAT_INTO(error->hint, format);
+    return false;
+}
+
+bool error_place(struct error *error, const char *format, ...)
+{
+    char message[sizeof error->message];
+    memcpy(message, error->message, sizeof message);
+    FORMAT_INTO(error->message, format);
+    append_clause(error, message);
+    return false;
+}
+
+/* Writes the first character of `text` harmlessly, in 12 bytes at most, and consumes it. */
+static int spell_character(struct text *text, char *out)
+{
+    utf8proc_int32_t code;
+    const utf8proc_uint8_t *bytes = (const utf8proc_uint8_t *)text->data;
+    utf8proc_ssize_t size = utf8proc_iterate(bytes, (utf8proc_ssize_t)text->length, &code);
+    *text = text_after(*text, size > 0 ? (size_t)size : 1);
+    if (size <= 0)
+        return sprintf(out, "\\x%02X", bytes[0]);
+    if (code == '\n' || code == '\r' || code == '\t')
+        return sprintf(out, "\\%c", code == '\n' ? 'n' : code == '\r' ? 'r' : 't');
+    utf8proc_category_t category = utf8proc_category(code);
+    if (category >= UTF8PROC_CATEGORY_ZL && category <= UTF8PROC_CATEGORY_CF)
+        return sprintf(out, code < 0x80 ? "\\x%02X" : "\\u%04X", (unsigned)code);
+    memcpy(out, bytes, (size_t)size);
+    return (int)size;
+}
+
+struct phrase quoted(struct text text)
+{
+    struct phrase phrase = {"'"};
+    int used = 1;
+    while (text.length && used < QUOTED_BYTES)
+        used += spell_character(&text, phrase.text + used);
+    snprintf(phrase.text + used, 5, "%s", text.length ? "...'" : "'");
+    return phrase;
+}
+
+struct phrase counted(uint64_t count)
+{
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    struct phrase phrase = {""};
+    char *out = phrase.text;
+    for (int i = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return phrase;
+}

@@ -1,0 +1,38 @@
+/* A function that can fail returns false or NULL, and fills the caller's error, its last argument. */
+#pragma once
+
+#include "base/text.h"
+
+enum error_kind {
+    ERROR_NONE,
+    ERROR_FAILED, /* bad data, or the system said no */
+    ERROR_USAGE,  /* the options are wrong, whatever the records hold */
+    ERROR_CLOSED, /* whoever read the output has gone */
+};
+
+/* Both texts start in lower case and have no full stop. */
+struct error {
+    enum error_kind kind;
+    char message[1024]; /* where, then what is wrong */
+    char hint[512];     /* what to try; may be empty */
+};
+
+/* All of these return false, so that a failure is one statement. */
+bool fail(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+bool fail_usage(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+/* Ends the message with what errno says. */
+bool fail_system(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+/* Adds a hint to the failure just set. */
+bool error_hint(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+/* Puts a place and a colon before the message of the failure just set. */
+bool error_place(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* Returned by value, so that `quoted(value).text` can be an argument to a format. */
+struct phrase {
+    char text[256];
+};
+
+/* Users' text in quotes, cut short if long, with control characters and invalid bytes spelt out. */
+struct phrase quoted(struct text text);
+/* A count with its thousands grouped: 1,234,567. */
+struct phrase counted(uint64_t count);

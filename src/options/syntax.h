@@ -1,0 +1,83 @@
+/* The small languages inside option values: conditions, filters, orderings and lists of columns. */
+#pragma once
+
+#include "options/options.h"
+#include "value/value.h"
+
+enum relation {
+    RELATION_EQUAL,
+    RELATION_UNEQUAL,
+    RELATION_LESS,
+    RELATION_AT_MOST,
+    RELATION_GREATER,
+    RELATION_AT_LEAST,
+    RELATION_PATTERN,
+    RELATION_AS_OF, /* this and the rest have options of their own */
+    RELATION_BETWEEN,
+    RELATION_CIDR,
+    RELATION_PREFIX,
+};
+
+/* The `:type` that may follow a condition, a filter or a column. */
+struct stated_type {
+    bool given;
+    enum type type; /* TYPE_TEXT unless given */
+};
+
+/* Reads as "the record's column RELATION the table's column". */
+struct condition {
+    enum relation relation;
+    struct text record;
+    struct text table;
+    struct text table_high; /* RELATION_BETWEEN only */
+    struct stated_type stated;
+};
+
+/* --where: "the table's column RELATION the literal". */
+struct filter {
+    enum relation relation;
+    struct text column;
+    struct text literal;
+    struct stated_type stated;
+};
+
+/* One column of --order-by. */
+struct ordering {
+    struct text column;
+    bool descending;
+    struct stated_type stated;
+};
+
+/* One item of --add: `name=column`, or one name for both. */
+struct addition {
+    struct text name;
+    struct text column;
+    bool renamed;
+    struct stated_type stated;
+    uint32_t width; /* `name:30`, or 0 */
+};
+
+/*
+ * Each reads every use of its option, in the order given, into an array in `arena`. The texts lie in the
+ * arena too. An option that was not given makes an empty array.
+ */
+
+/* --on, --as-of, --between, --cidr and --prefix together. */
+bool syntax_conditions(const struct options *options, struct arena *arena, struct condition **conditions,
+                       size_t *count, struct error *error);
+bool syntax_filters(const struct options *options, struct arena *arena, struct filter **filters, size_t *count,
+                    struct error *error);
+bool syntax_orderings(const struct options *options, struct arena *arena, struct ordering **orderings,
+                      size_t *count, struct error *error);
+bool syntax_additions(const struct options *options, struct arena *arena, struct addition **additions,
+                      size_t *count, struct error *error);
+
+/* A plain list of names, as in --columns. */
+bool syntax_names(struct text list, struct arena *arena, struct text **names, size_t *count, struct error *error);
+
+/* Appends a name as it must be typed in a condition: in double quotes if it needs them. */
+bool syntax_write_name(struct buffer *out, struct text name, struct error *error);
+/* Appends a condition's text without its option, such as `dept=code:nocase`. */
+bool syntax_write_condition(struct buffer *out, const struct condition *condition, struct error *error);
+/* The option that takes conditions of this relation. */
+enum option syntax_option_of(enum relation relation);

@@ -1,0 +1,13 @@
+/* How a run tells its caller what it is doing. The library itself never prints. */
+#pragma once
+
+#include <stdint.h>
+
+/* Either call may be NULL. They come from any worker, but one at a time. */
+struct observer {
+    void *context;
+    /* A line of --trace verbose or data, without a line end, safe to show on a terminal. */
+    void (*trace)(void *context, const char *line);
+    /* After each chunk: the bytes read of the file `name`, of `total` (0 if unknown), and its records so far. */
+    void (*progress)(void *context, const char *name, uint64_t done, uint64_t total, uint64_t records);
+};
