@@ -1,20 +1,39 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.25)
 project(keyway VERSION 0.1.0 LANGUAGES C)
 
-set(CMAKE_C_STANDARD 17)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
-endif()
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
-add_compile_definitions(_GNU_SOURCE KEYWAY_VERSION="${PROJECT_VERSION}")
+set(KEYWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+include(GNUInstallDirs)
+include(cmake/flags.cmake)
 
 find_package(Threads REQUIRED)
+find_library(UTF8PROC utf8proc REQUIRED)
+
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER engine_sources EXCLUDE REGEX "/src/cli/")
+list(FILTER engine_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+select_instruction_set(engine_sources avx2 x86_64 ${avx2_flags})
+select_instruction_set(engine_sources avx512 x86_64 ${avx512_flags})
+select_instruction_set(engine_sources neon aarch64)
+
+# The compression and workbook libraries are loaded on first use, so that start-up does not pay for them.
 add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC src)
-target_link_libraries(engine PUBLIC Threads::Threads utf8proc ${CMAKE_DL_LIBS})
+target_link_libraries(engine PUBLIC Threads::Threads ${UTF8PROC} m ${CMAKE_DL_LIBS})
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(keyway ${command_sources})
 target_link_libraries(keyway PRIVATE engine)
+
+install(TARGETS keyway)
+install(FILES LICENSE TYPE DOC)
+
+# Only the target `units` builds these, so that the command builds without the tests' libraries.
+enable_testing()
+add_custom_target(units)
+file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
+foreach(source IN LISTS unit_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE engine cmocka jansson)
+  add_dependencies(units ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

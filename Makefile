@@ -1,0 +1,114 @@
+# make            build/keyway
+# make install    into PREFIX, under DESTDIR
+# make demo       enrich the example in examples/
+# make test       the unit and command tests
+# make test-all   the same under sanitizers and on arm64; installation; LibreOffice and GnuCOBOL
+# make test-deep  the command tests with long sweeps
+# make lint       formatting, static checks, and the order of src's folders
+# make bench      race the peers: see bench/README.md
+#
+# From `demo` down, a target installs the Debian packages that it lacks.
+
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+WERROR ?= OFF
+RUFF ?= $(or $(shell command -v ruff),build-ruff/bin/ruff)
+PEERS ?= build-bench/peers
+DATA ?= build-bench/data
+
+BUILD_PACKAGES = gcc libc6-dev cmake libutf8proc-dev libxxhash-dev libisal-dev libzstd-dev libzip-dev \
+	libexpat1-dev libxlsxwriter-dev
+TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libjansson-dev python3-pytest python3-pytest-xdist \
+	python3-hypothesis python3-openpyxl tzdata zstd
+ARM64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+ARM64_LIBRARIES = libutf8proc2 libutf8proc-dev libcmocka0 libcmocka-dev libjansson4 libjansson-dev
+OFFICE_PACKAGES = libreoffice-calc gnucobol3
+LINT_PACKAGES = $(TEST_PACKAGES) clang-format clang-tidy mypy
+BENCH_PACKAGES = $(BUILD_PACKAGES) time isal zstd
+
+# $(call configure,FOLDER,OPTIONS), and $(call build,FOLDER,OPTIONS,TARGETS)
+configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_COMPILE_WARNING_AS_ERROR=$(WERROR) $2
+build = $(call configure,$1,$2) && cmake --build $1 --parallel $(JOBS) --target $3
+# $(call units,FOLDER), and $(call pytest,COMMAND,MARKERS)
+units = ctest --test-dir $1 --parallel $(JOBS) --output-on-failure --no-tests=error
+pytest = KEYWAY='$(CURDIR)/$1' /usr/bin/python3 -m pytest -n $(JOBS) -m '$2'
+
+MAKEFLAGS += --no-print-directory
+.NOTPARALLEL:
+.PHONY: all install demo test test-all test-deep test-asan test-tsan test-arm64 test-install test-office \
+	test-build lint bench clean
+
+all:
+	@$(call build,build,,keyway)
+
+install: all
+	cmake --install build --prefix '$(PREFIX)'
+
+demo:
+	@scripts/need $(BUILD_PACKAGES)
+	@$(MAKE) all
+	build/keyway enrich examples/orders.csv --table examples/products.csv --on sku --add name,price
+
+test-build:
+	@scripts/need $(TEST_PACKAGES)
+	@$(call build,build,,keyway units)
+
+test: test-build
+	$(call units,build)
+	$(call pytest,build/keyway,not office)
+
+test-deep: test-build
+	KEYWAY_DEEP=1 $(call pytest,build/keyway,not office)
+
+test-all: test-asan test-tsan test-arm64 test-install test-office
+
+# A sanitizer's usual exit status is 1, which a test of bad input would take for the right answer.
+test-asan test-tsan: export ASAN_OPTIONS = exitcode=99
+test-asan test-tsan: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
+test-asan test-tsan: export TSAN_OPTIONS = exitcode=99:halt_on_error=1
+test-asan: SANITIZE = address,undefined
+test-tsan: SANITIZE = thread
+test-asan test-tsan: test-%:
+	@scripts/need $(TEST_PACKAGES)
+	@$(call build,build-$*,-DCMAKE_BUILD_TYPE=Debug -DKEYWAY_SANITIZE=$(SANITIZE),keyway units)
+	$(call units,build-$*)
+	$(call pytest,build-$*/keyway,not office and not slow_under_tools)
+
+test-arm64:
+	@scripts/need $(TEST_PACKAGES) $(ARM64_PACKAGES)
+	@scripts/fetch-arm64 build-arm64/root $(ARM64_LIBRARIES)
+	@$(call build,build-arm64,--toolchain cmake/arm64.cmake,keyway units)
+	$(call units,build-arm64)
+	$(call pytest,build-arm64/emulated,scanner and not office and not slow_under_tools)
+
+test-install: test-build
+	scripts/check-install
+
+test-office: test-build
+	@scripts/need $(OFFICE_PACKAGES)
+	soffice --version && cobc --version >/dev/null
+	$(call pytest,build/keyway,office)
+
+lint: $(filter build-ruff/%,$(RUFF))
+	@scripts/need $(LINT_PACKAGES)
+	find src tests -name '*.[ch]' -exec clang-format --dry-run --Werror {} +
+	scripts/check_layers.py src
+	$(RUFF) check
+	$(RUFF) format --check
+	/usr/bin/python3 -m mypy
+	@$(call configure,build-lint,-DCMAKE_BUILD_TYPE=Debug)
+	run-clang-tidy -quiet -j $(JOBS) -p build-lint >build-lint/log 2>&1 || \
+		{ grep -Ev '^clang-tidy|warnings? generated' build-lint/log; exit 1; }
+
+build-ruff/bin/ruff:
+	micromamba create --quiet --yes --prefix '$(CURDIR)/build-ruff' --channel conda-forge ruff=0.16
+
+bench:
+	@scripts/need $(BENCH_PACKAGES)
+	@$(MAKE) all
+	@test -x '$(PEERS)/bin/duckdb' || scripts/install-peers '$(abspath $(PEERS))'
+	'$(PEERS)/bin/python' -m bench '$(DATA)' $(if $(ONLY),--only '$(ONLY)') $(OPTIONS)
+
+# The peers and their data take long to fetch and make, so they stay.
+clean:
+	rm -rf build build-asan build-tsan build-arm64 build-lint
