@@ -52,12 +52,12 @@ struct value {
 
 enum reading {
     READ_OK,
-    READ_EMPTY,      /* nothing but white space; for `digits`, no digit; for `bytes`, no byte */
-    READ_NO_MEMORY,  /* the error is set */
-    READ_MALFORMED,  /* the rest are faults of the value, for value_explain */
-    READ_TOO_LONG,   /* a number of more than 38 digits, or an exponent out of range */
-    READ_DECIMAL,    /* needs --decimal */
-    READ_DATE_ORDER, /* needs --dates */
+    READ_EMPTY,            /* nothing but white space; for `digits`, no digit; for `bytes`, no byte */
+    READ_NO_MEMORY,        /* the error is set */
+    READ_MALFORMED,        /* the rest are faults of the value, for value_explain */
+    READ_TOO_LONG,         /* a number of more than 38 digits, or an exponent out of range */
+    READ_DECIMAL,          /* needs --decimal */
+    READ_DATE_ORDER,       /* needs --dates */
     READ_OTHER_DATE_ORDER, /* a date only in the order opposite to the notation's */
     READ_OFFSETS,          /* needs --timezone */
     READ_CLOCK_CHANGE,     /* a local time that the zone skips or repeats */
@@ -65,12 +65,12 @@ enum reading {
 };
 
 /* Reads a value for ordering. A textual value points into `text` or `arena`. */
-enum reading value_read(enum type type, struct text text, const struct notation *notation, struct value *value,
-                        struct arena *arena, struct error *error);
+enum reading value_read(enum type type, struct text text, const struct notation *notation,
+                        struct value *value, struct arena *arena, struct error *error);
 
 /* Reads bytes that are equal exactly when the values are. They lie in `text` or `arena`. */
-enum reading value_read_key(enum type type, struct text text, const struct notation *notation, struct text *key,
-                            struct arena *arena, struct error *error);
+enum reading value_read_key(enum type type, struct text text, const struct notation *notation,
+                            struct text *key, struct arena *arena, struct error *error);
 
 /* The value that orders as the bytes do. */
 struct value value_of_bytes(struct text bytes);

@@ -1,0 +1,54 @@
+/* Sixteen bytes at a time, in vectors that the compiler maps to SSE2 or NEON. Loads rely on PADDING. */
+#pragma once
+
+#include "base/text.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first byte of a word must be its lowest");
+
+enum { LANES = 16 };
+
+typedef unsigned char lanes __attribute__((vector_size(LANES)));
+typedef uint64_t lane_words __attribute__((vector_size(LANES)));
+
+#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+static inline uint64_t word_load(const char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline lanes lanes_load(const char *bytes)
+{
+    lanes loaded;
+    memcpy(&loaded, bytes, sizeof loaded);
+    return loaded;
+}
+
+/* All ones in the first `count` lanes. */
+static inline lanes lanes_first(size_t count)
+{
+    static const uint64_t edge[4] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    return lanes_load((const char *)edge + LANES - MIN(count, (size_t)LANES));
+}
+
+/* All ones in the lanes that lie from `low` to `high`. */
+static inline lanes lanes_between(lanes bytes, unsigned char low, unsigned char high)
+{
+    return (lanes)((lanes)(bytes - low) <= (unsigned char)(high - low));
+}
+
+static inline bool lanes_any_high(lanes bytes)
+{
+    lane_words words = (lane_words)bytes;
+    return (words[0] | words[1]) & EVERY_BYTE(0x80);
+}
+
+/* Bit n is the high bit of lane n. */
+static inline unsigned lanes_mask(lanes bytes)
+{
+    const uint64_t gather = UINT64_C(0x0002040810204081);
+    lane_words words = (lane_words)(bytes & 0x80);
+    return (unsigned)(words[0] * gather >> 56 | words[1] * gather >> 56 << 8);
+}

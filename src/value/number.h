@@ -1,0 +1,23 @@
+/* Exact decimal numbers of up to 38 significant digits. */
+#pragma once
+
+#include "value/value.h"
+
+enum { NUMBER_DIGITS = 38 };
+
+enum reading number_read(struct text text, const struct notation *notation, struct value *value);
+bool number_explain(enum reading reading, struct text text, const struct notation *notation,
+                    struct error *error);
+
+/* Appends the number in JSON's grammar, with the scale that it shows: 2.50 stays, and 007 becomes 7. */
+enum reading number_write_plain(struct text text, const struct notation *notation, struct buffer *out,
+                                struct error *error);
+
+/* coefficient * 10^exponent */
+struct decimal {
+    __int128 coefficient;
+    int exponent;
+};
+
+/* The coefficient has 15 digits under an even head (or is zero), and NUMBER_DIGITS under an odd one. */
+struct decimal number_decimal(const struct value *value);
