@@ -1,7 +1,7 @@
 /* The files that a run writes. They are staged, and appear together when it commits, or not at all. */
 #pragma once
 
-#include "base/memory.h"
+#include "io/encoding.h"
 
 struct outputs;
 struct output;
@@ -14,14 +14,16 @@ void outputs_destroy(struct outputs *outputs);
 bool outputs_note_source(struct outputs *outputs, const char *path, bool replaceable, struct error *error);
 
 struct output_request {
-    const char *path;     /* "-" is standard output; `.gz` and `.zst` are compressed */
-    const char *option;   /* named in messages: "--unmatched" */
-    const char *encoding; /* an iconv name, or NULL to write the bytes as they are */
+    const char *path;                /* "-" is standard output; `.gz` and `.zst` are compressed */
+    const char *option;              /* named in messages: "--unmatched" */
+    const struct encoding *encoding; /* from input_encoding, and copied; NULL writes the bytes as they are */
 };
 
 /* The output belongs to `outputs`. Devices and pipes are written through. */
-struct output *outputs_open(struct outputs *outputs, const struct output_request *request, struct error *error);
+struct output *outputs_open(struct outputs *outputs, const struct output_request *request,
+                            struct error *error);
 
+/* Call it once no other thread is running, as it holds signals back only in its own. */
 bool outputs_commit(struct outputs *outputs, struct error *error);
 
 /* Removes staged files, and nothing else. Safe in a signal handler, for a process that is about to end. */
@@ -29,13 +31,16 @@ void outputs_abandon(struct outputs *outputs);
 
 /* A worker's piece of one output, reused from piece to piece. Zeroed, it is empty. */
 struct parcel {
-    struct buffer bytes; /* the caller appends here */
+    struct buffer bytes; /* the caller appends whole characters here */
     struct packer *packer;
 };
 
 /* Does the work that needs no order, such as compression. Any number of threads may do this at once. */
 bool output_pack(struct output *output, struct parcel *parcel, struct error *error);
-/* Writes a packed parcel and empties it. One thread at a time. A closed pipe is ERROR_CLOSED. */
+/*
+ * Writes a packed parcel and empties it. One thread at a time. A closed pipe is ERROR_CLOSED. A character
+ * that the encoding lacks is reported here, where its line is known.
+ */
 bool output_deliver(struct output *output, struct parcel *parcel, struct error *error);
 void parcel_release(struct parcel *parcel);
 
