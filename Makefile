@@ -27,7 +27,7 @@ LINT_PACKAGES = $(TEST_PACKAGES) clang-format clang-tidy mypy
 BENCH_PACKAGES = $(BUILD_PACKAGES) time isal zstd
 
 # $(call configure,FOLDER,OPTIONS), and $(call build,FOLDER,OPTIONS,TARGETS)
-configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_COMPILE_WARNING_AS_ERROR=$(WERROR) $2
+configure = cmake -S . -B $1 -DCMAKE_COMPILE_WARNING_AS_ERROR=$(WERROR) $2 >/dev/null
 build = $(call configure,$1,$2) && cmake --build $1 --parallel $(JOBS) --target $3
 # $(call units,FOLDER), and $(call pytest,COMMAND,MARKERS)
 units = ctest --test-dir $1 --parallel $(JOBS) --output-on-failure --no-tests=error

@@ -1,0 +1,1 @@
+"""Times keyway beside its peers. See README.md."""
