@@ -62,18 +62,19 @@ struct addition {
  * arena too. An option that was not given makes an empty array.
  */
 
-/* --on, --as-of, --between, --cidr and --prefix together. */
+/* --on, --as-of, --between, --cidr and --prefix together. The type of --cidr is always stated, as `ip`. */
 bool syntax_conditions(const struct options *options, struct arena *arena, struct condition **conditions,
                        size_t *count, struct error *error);
-bool syntax_filters(const struct options *options, struct arena *arena, struct filter **filters, size_t *count,
-                    struct error *error);
+bool syntax_filters(const struct options *options, struct arena *arena, struct filter **filters,
+                    size_t *count, struct error *error);
 bool syntax_orderings(const struct options *options, struct arena *arena, struct ordering **orderings,
                       size_t *count, struct error *error);
 bool syntax_additions(const struct options *options, struct arena *arena, struct addition **additions,
                       size_t *count, struct error *error);
 
-/* A plain list of names, as in --columns. */
-bool syntax_names(struct text list, struct arena *arena, struct text **names, size_t *count, struct error *error);
+/* A plain list of names, as in --columns. An error quotes the list; the caller adds its option. */
+bool syntax_names(struct text list, struct arena *arena, struct text **names, size_t *count,
+                  struct error *error);
 
 /* Appends a name as it must be typed in a condition: in double quotes if it needs them. */
 bool syntax_write_name(struct buffer *out, struct text name, struct error *error);
