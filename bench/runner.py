@@ -98,8 +98,8 @@ class Runner:
             _, status = os.waitpid(os.posix_spawnp(command[0], command, environment, file_actions=streams), 0)
             seconds = time.perf_counter() - start
         said = errors.read_text(errors="replace").strip()
-        if status:
-            raise CommandError(said[-500:] or f"wait status {status}")
+        if status or not out.exists():
+            raise CommandError(said[-500:] or (f"wait status {status}" if status else "it wrote nothing"))
         inner = [float(line.split()[1]) for line in said.splitlines() if line.startswith("inner ")]
         return inner[0] if inner else seconds
 
