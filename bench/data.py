@@ -154,7 +154,7 @@ def revisions(m: Making) -> pl.DataFrame:
 
 
 def events(m: Making) -> pl.DataFrame:
-    r, n = m.random, m.rows // 4
+    r, n = m.random, m.rows // 2
     groups = [values.hexadecimal(r.integers(0x1000, 1 << 16, n)) for _ in range(6)]
     host = (":" + groups[1] + ":" + groups[2] + ":" + groups[3] + ":" + groups[4] + ":" + groups[5]).zip_with(
         r.chance(0.5, n), "::" + groups[5]
