@@ -1,0 +1,28 @@
+/* What a command is. Each lives in its own file, and main.c lists them. */
+#pragma once
+
+#include "cli/console.h"
+#include "job/job.h"
+#include "options/option_table.h"
+
+enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_NOT_FOUND };
+
+struct example {
+    const char *purpose;
+    const char *line;
+};
+
+struct command {
+    const char *name;
+    enum taker taker;
+    const char *summary;
+    const char *usage; /* what follows its name */
+    const char *description;
+    const struct example *examples; /* up to one without a line; the first also introduces the command */
+    bool takes_keys;                /* its arguments are values, not the paths of inputs */
+    bool dry_run;                   /* it writes no records and no files, whatever the options name */
+    /* STATUS_FAILED means that the error is set, and that the caller reports it. */
+    enum status (*run)(const struct job *job, struct console *console, struct error *error);
+};
+
+extern const struct command enrich_command, get_command, preview_command;

@@ -1,0 +1,125 @@
+/* Picks the command, gives it a job, and turns how it ended into an exit status. */
+#include "base/nearest.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static const struct command *const commands[] = {&enrich_command, &get_command, NULL};
+
+static const struct command *command_find(const char *name, struct error *error)
+{
+    struct nearest nearest = {.wanted = text_of(name)};
+    for (size_t i = 0; commands[i]; i++) {
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
+        nearest_offer(&nearest, text_of(commands[i]->name));
+    }
+    if (name[0] == '-') {
+        fail_usage(error, "expected a command, not the option %s", quoted(nearest.wanted).text);
+        error_hint(error, "the command comes first, as in `keyway enrich ...`; `keyway --help` lists them");
+    } else {
+        fail_usage(error, "unknown command %s", quoted(nearest.wanted).text);
+        nearest_offer(&nearest, TEXT("help"));
+        nearest_hint(&nearest, error);
+    }
+    return NULL;
+}
+
+static bool check_input(const struct command *command, const struct job *job, struct error *error)
+{
+    if (command->takes_keys || job->argument_count || !isatty(STDIN_FILENO))
+        return true;
+    fail_usage(error, "no INPUT is given, and standard input is a terminal");
+    return error_hint(error,
+                      "name a file, pipe records in, or give '-' to type them; `keyway help %s` has examples",
+                      command->name);
+}
+
+static enum status run_job(const struct command *command, const struct arguments *arguments,
+                           struct console *console, struct error *error)
+{
+    struct job job = {
+        .options = &arguments->options,
+        .arguments = BUFFER_ITEMS(&arguments->plain, const char *const),
+        .argument_count = BUFFER_COUNT(&arguments->plain, const char *),
+        .observer = &console->observer,
+    };
+    if (!check_input(command, &job, error) || !(job.outputs = outputs_create(error)))
+        return STATUS_FAILED;
+
+    struct destinations destinations = {0};
+    if (!command->dry_run)
+        destinations_survey(&destinations, job.options);
+    struct interruptible run = {job.outputs, &destinations, &console->progress};
+    console_open(console, job.options, &destinations);
+    signals_catch(&run);
+    enum status status = command->run(&job, console, error);
+    signals_release();
+    progress_stop(&console->progress);
+    outputs_destroy(job.outputs);
+
+    /* Status 0 would claim that the run's files were written. */
+    if (status == STATUS_FAILED && error->kind == ERROR_CLOSED && destinations_have_paths(&destinations))
+        signals_die(SIGPIPE);
+    return status;
+}
+
+static enum status status_of(bool succeeded)
+{
+    return succeeded ? STATUS_DONE : STATUS_FAILED;
+}
+
+static enum status run_command(char *const *words, struct console *console, struct error *error)
+{
+    const struct command *command = command_find(words[0], error);
+    struct arguments arguments = {0};
+    enum status status = STATUS_FAILED;
+    if (command && arguments_read(&arguments, command, words + 1, error))
+        status = arguments.help ? status_of(help_print_command(command, error))
+                                : run_job(command, &arguments, console, error);
+    arguments_release(&arguments);
+    return status;
+}
+
+static bool means_help(const char *word)
+{
+    return strcmp(word, "help") == 0 || arguments_ask_for_help(word);
+}
+
+static bool print_help(const char *topic, struct error *error)
+{
+    if (!topic || means_help(topic))
+        return help_print_overview(commands, false, error);
+    const struct command *command = command_find(topic, error);
+    return command && help_print_command(command, error);
+}
+
+static enum status dispatch(char *const *words, struct console *console, struct error *error)
+{
+    if (!words[0])
+        return help_print_overview(commands, true, error) ? STATUS_USAGE : STATUS_FAILED;
+    if (means_help(words[0]))
+        return status_of(print_help(words[1], error));
+    if (strcmp(words[0], "--version") == 0)
+        return status_of(terminal_print(TEXT("keyway " KEYWAY_VERSION "\n"), error));
+    return run_command(words, console, error);
+}
+
+int main(int count, char **words)
+{
+    struct console console = {0};
+    struct error error = {0};
+    signals_ignore_write_faults();
+    enum status status =
+        terminal_reserve_streams(&error) ? dispatch(words + (count > 0), &console, &error) : STATUS_FAILED;
+    if (status != STATUS_FAILED)
+        return (int)status;
+    if (error.kind == ERROR_CLOSED)
+        return STATUS_DONE;
+    console_report(&console, &error);
+    return error.kind == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILED;
+}
