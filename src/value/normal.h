@@ -28,8 +28,9 @@ static inline bool text_is_plain_key(struct text text)
     for (size_t done = LANES; UNLIKELY(done < text.length); done += LANES)
         bytes |= lanes_load(text.data + done) & lanes_first(text.length - done);
     bool filled = text.length != 0;
-    return filled & !lanes_any_high(bytes) & is_visible_ascii(text.data[0]) &
-           is_visible_ascii(text.data[text.length - filled]);
+    bool ascii = !lanes_any_high(bytes);
+    bool starts = is_visible_ascii(text.data[0]), ends = is_visible_ascii(text.data[text.length - filled]);
+    return filled & ascii & starts & ends;
 }
 
 /* These two leave a trimmed text's key in the text itself or in `arena`. Invalid UTF-8 is not normalised. */

@@ -16,8 +16,9 @@ struct sighting {
 
 /* Zeroed, it is empty. */
 struct survey {
-    uint64_t filled;  /* values that are not empty */
-    uint64_t untyped; /* those of them that fit no wanted type */
+    uint64_t filled;      /* values that are not empty */
+    uint64_t untyped;     /* those of them that fit no wanted type */
+    uint64_t short_years; /* those that would be dates, but for a two-digit year */
     struct {
         uint64_t misfits;
         struct sighting spoiler;

@@ -1,0 +1,46 @@
+/* The Gregorian calendar from the year 1 on, with days counted from 1970-01-01. */
+#pragma once
+
+#include "value/scan.h"
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK_DAYS = 7 };
+
+static inline bool is_leap_year(int year)
+{
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+}
+
+static inline int month_length(int year, int month)
+{
+    static const uint8_t lengths[12] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    return lengths[month - 1] + ((month == 2) && is_leap_year(year));
+}
+
+static inline int day_number(int year, int month, int day)
+{
+    /* Years that start in March have their leap day last. */
+    static const uint16_t since_march[12] = {306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275};
+    enum { DAY_OF_1970 = 719469 };
+    unsigned years = (unsigned)(year - (month <= 2)), centuries = years / 100;
+    return (int)(years * 1461 / 4 - centuries + centuries / 4) + since_march[month - 1] + day - DAY_OF_1970;
+}
+
+/* Sunday is 0. */
+static inline int weekday_of(int day)
+{
+    return (day % WEEK_DAYS + WEEK_DAYS + 4) % WEEK_DAYS;
+}
+
+/* offset: sign h[h] [":" mm [":" ss]] | sign hhmm. Gives seconds east of UTC, and needs no padding. */
+static ALWAYS_INLINE bool scan_offset(struct text *rest, int *offset)
+{
+    int sign = scan_sign(rest), hours, minutes = 0, seconds = 0;
+    if (!sign || !scan_small(rest, &hours))
+        return false;
+    if (!scan_byte(rest, ':'))
+        scan_pair(rest, &minutes);
+    else if (!scan_pair(rest, &minutes) || (scan_byte(rest, ':') && !scan_pair(rest, &seconds)))
+        return false;
+    *offset = sign * (hours * HOUR + minutes * MINUTE + seconds);
+    return hours < 24 && minutes < 60 && seconds < 60;
+}

@@ -1,0 +1,268 @@
+/*
+ * A character is "settled" if no neighbour can change it under NFC: it is its own normal form, has combining
+ * class 0, and never composes with what precedes it. A text of settled characters is in NFC. The ranges here
+ * are only a part of the settled characters, and the rest go through utf8proc.
+ */
+#include "value/normal.h"
+
+#include <utf8proc.h>
+
+/* Every kind but the first is settled. The later ones also say how the character folds. */
+enum kind {
+    UNSETTLED,
+    SETTLED,
+    FOLDED,     /* folds to itself */
+    EVEN_UPPER, /* capitals and small letters alternate */
+    ODD_UPPER,
+    SHARP_S,
+    SHIFTED, /* SHIFTED + n folds to the character n later */
+};
+
+enum { TABLED_CODES = 0x3100, LONGEST_EXPANSION = 4 };
+
+/* clang-format off */
+static const uint8_t kinds[TABLED_CODES] = {
+    /* Latin */
+    [0x80 ... 0xA0] = SETTLED, [0xA1 ... 0xB4] = FOLDED, [0xB5] = SETTLED, [0xB6 ... 0xBF] = FOLDED,
+    [0xC0 ... 0xD6] = SHIFTED + 32, [0xD7] = FOLDED, [0xD8 ... 0xDE] = SHIFTED + 32, [0xDF] = SHARP_S,
+    [0xE0 ... 0xFF] = FOLDED, [0x100 ... 0x12F] = EVEN_UPPER, [0x130] = SETTLED, [0x131] = FOLDED,
+    [0x132 ... 0x137] = EVEN_UPPER, [0x138] = FOLDED, [0x139 ... 0x148] = ODD_UPPER, [0x149] = SETTLED,
+    [0x14A ... 0x177] = EVEN_UPPER, [0x178] = SETTLED, [0x179 ... 0x17E] = ODD_UPPER,
+    [0x17F ... 0x19F] = SETTLED, [0x1A0 ... 0x1A5] = EVEN_UPPER, [0x1A6 ... 0x1AE] = SETTLED,
+    [0x1AF ... 0x1B0] = ODD_UPPER, [0x1B1 ... 0x1F7] = SETTLED, [0x1F8 ... 0x21F] = EVEN_UPPER,
+    [0x220 ... 0x24F] = SETTLED, [0x250 ... 0x2FF] = FOLDED,
+    /* Greek */
+    [0x386] = SHIFTED + 38, [0x388 ... 0x38A] = SHIFTED + 37, [0x38C] = SHIFTED + 64,
+    [0x38E ... 0x38F] = SHIFTED + 63, [0x390] = FOLDED, [0x391 ... 0x3A1] = SHIFTED + 32,
+    [0x3A3 ... 0x3AB] = SHIFTED + 32, [0x3AC ... 0x3C1] = FOLDED, [0x3C2] = SHIFTED + 1,
+    [0x3C3 ... 0x3CE] = FOLDED, [0x3CF ... 0x3FF] = SETTLED,
+    /* Cyrillic, Armenian */
+    [0x400 ... 0x40F] = SHIFTED + 80, [0x410 ... 0x42F] = SHIFTED + 32, [0x430 ... 0x45F] = FOLDED,
+    [0x460 ... 0x481] = EVEN_UPPER, [0x48A ... 0x4BF] = EVEN_UPPER, [0x4C0 ... 0x4CF] = SETTLED,
+    [0x4D0 ... 0x52F] = EVEN_UPPER, [0x531 ... 0x556] = SHIFTED + 48, [0x559 ... 0x586] = FOLDED,
+    [0x587 ... 0x58A] = SETTLED,
+    /* Hebrew, Arabic, Devanagari, Thai, Georgian, Ethiopic */
+    [0x5D0 ... 0x60F] = FOLDED, [0x61B ... 0x64A] = FOLDED, [0x660 ... 0x66F] = FOLDED,
+    [0x671 ... 0x6D5] = FOLDED, [0x6EE ... 0x6FF] = FOLDED, [0x900 ... 0x93B] = FOLDED,
+    [0x93D ... 0x94C] = FOLDED, [0x960 ... 0x97F] = FOLDED, [0xE01 ... 0xE37] = FOLDED,
+    [0xE3F ... 0xE47] = FOLDED, [0xE4C ... 0xE5B] = FOLDED, [0x10D0 ... 0x10FF] = FOLDED,
+    [0x1200 ... 0x135A] = FOLDED,
+    /* Vietnamese, punctuation, symbols, kana */
+    [0x1E00 ... 0x1E95] = EVEN_UPPER, [0x1E96 ... 0x1E9F] = SETTLED, [0x1EA0 ... 0x1EFF] = EVEN_UPPER,
+    [0x2002 ... 0x200A] = SETTLED, [0x200B ... 0x2027] = FOLDED, [0x2028 ... 0x202F] = SETTLED,
+    [0x2030 ... 0x205E] = FOLDED, [0x2070 ... 0x20C0] = FOLDED, [0x2100 ... 0x2125] = FOLDED,
+    [0x212C ... 0x218F] = SETTLED, [0x2190 ... 0x2328] = FOLDED, [0x232B ... 0x24FF] = SETTLED,
+    [0x2500 ... 0x2ADB] = FOLDED, [0x2B00 ... 0x2BFF] = FOLDED, [0x3000] = SETTLED,
+    [0x3001 ... 0x3029] = FOLDED, [0x3030 ... 0x3098] = FOLDED, [0x309B ... 0x30FF] = FOLDED,
+};
+/* clang-format on */
+
+static inline unsigned kind_of(uint32_t code)
+{
+    if (code < TABLED_CODES)
+        return kinds[code];
+    if (code <= 0x9FFF || (code >= 0xAC00 && code <= 0xD7A3) || (code >= 0x1F000 && code <= 0x1FAFF) ||
+        (code >= 0x20000 && code <= 0x2F7FF) || (code >= 0xFE00 && code <= 0xFE0F) ||
+        (code >= 0xFF3B && code <= 0xFFEF))
+        return FOLDED;
+    return code >= 0xFE30 && code <= 0xFF3A ? SETTLED : UNSETTLED;
+}
+
+/* Decodes at a lead byte, unchecked. Three bytes after it must be readable. */
+static inline uint32_t code_at(const char *lead)
+{
+    const uint8_t *bytes = (const uint8_t *)lead;
+    uint32_t code = (bytes[0] & 0x1Fu) << 6 | (bytes[1] & 0x3Fu);
+    if (bytes[0] < 0xE0)
+        return code;
+    code = code << 6 | (bytes[2] & 0x3Fu);
+    return bytes[0] < 0xF0 ? code : (code & 0x7FFF) << 6 | (bytes[3] & 0x3Fu);
+}
+
+size_t text_space_length(struct text text)
+{
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    if (!text.length)
+        return 0;
+    if (bytes[0] < 0x80)
+        return bytes[0] == ' ' || (bytes[0] >= '\t' && bytes[0] <= '\r');
+    if (bytes[0] == 0xC2 && text.length >= 2)
+        return bytes[1] == 0x85 || bytes[1] == 0xA0 ? 2 : 0;
+    if (bytes[0] < 0xE1 || bytes[0] > 0xE3 || text.length < 3)
+        return 0;
+    uint32_t code = code_at(text.data);
+    bool space = code == 0x1680 || (code >= 0x2000 && code <= 0x200A) || code == 0x2028 || code == 0x2029 ||
+                 code == 0x202F || code == 0x205F || code == 0x3000;
+    return space ? 3 : 0;
+}
+
+static inline size_t last_space_length(struct text text)
+{
+    size_t length = 1;
+    if (text.data[text.length - 1] & 0x80)
+        length = text.length >= 2 && text.data[text.length - 2] == '\xC2' ? 2 : MIN(text.length, 3);
+    return text_space_length(text_after(text, text.length - length)) == length ? length : 0;
+}
+
+struct text text_trim_slowly(struct text text)
+{
+    size_t length;
+    while ((length = text_space_length(text)))
+        text = text_after(text, length);
+    while (text.length && (length = last_space_length(text)))
+        text.length -= length;
+    return text;
+}
+
+/* The lead bytes of the commonest Chinese, Japanese and Korean characters, all of kind FOLDED. */
+static inline lanes east_asian_leads(lanes bytes)
+{
+    return lanes_between(bytes, 0xE4, 0xE9) | lanes_between(bytes, 0xEB, 0xEC);
+}
+
+static bool is_settled(struct text text)
+{
+    for (size_t done = 0; done < text.length; done += LANES) {
+        lanes bytes = lanes_load(text.data + done) & lanes_first(text.length - done);
+        /* Latin and plain Cyrillic are also known by their lead bytes alone. */
+        lanes doubts = (lanes)(bytes >= 0xCC) & ~(lanes_between(bytes, 0xD0, 0xD1) | east_asian_leads(bytes));
+        for (unsigned mask = lanes_mask(doubts); mask; mask &= mask - 1)
+            if (kind_of(code_at(text.data + done + __builtin_ctz(mask))) == UNSETTLED)
+                return false;
+    }
+    return true;
+}
+
+/* Folding follows decomposition, as Unicode's canonical caseless match asks. Returns the new count. */
+static utf8proc_ssize_t fold_codes(const int32_t *codes, utf8proc_ssize_t count, int32_t *folded)
+{
+    utf8proc_ssize_t made = 0;
+    for (utf8proc_ssize_t i = 0; i < count; i++)
+        made += utf8proc_decompose_char(codes[i], folded + made, LONGEST_EXPANSION,
+                                        UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD, NULL);
+    return made;
+}
+
+/* Gives a copy that the caller may change. It needs no padding. */
+static char *normalise_fully(struct text text, bool fold, size_t *length, struct arena *arena,
+                             struct error *error)
+{
+    /* No character becomes more code points than twice its bytes, folded or not. */
+    size_t room = 2 * text.length + LONGEST_EXPANSION;
+    int32_t *codes = arena_take(arena, (fold ? 2 : 1) * room * sizeof *codes, error);
+    if (!codes)
+        return NULL;
+    utf8proc_ssize_t count = utf8proc_decompose((const uint8_t *)text.data, (utf8proc_ssize_t)text.length,
+                                                codes, (utf8proc_ssize_t)room, UTF8PROC_DECOMPOSE);
+    if (count < 0) {
+        *length = text.length;
+        return memcpy(codes, text.data, text.length);
+    }
+    if (fold) {
+        count = fold_codes(codes, count, codes + room);
+        codes += room;
+    }
+    *length = (size_t)utf8proc_reencode(codes, count, UTF8PROC_COMPOSE | UTF8PROC_STABLE);
+    return (char *)codes;
+}
+
+bool text_normalise(struct text text, struct text *key, struct arena *arena, struct error *error)
+{
+    *key = text;
+    if (LIKELY(is_settled(text)))
+        return true;
+    key->data = normalise_fully(text, false, &key->length, arena, error);
+    return key->data != NULL;
+}
+
+/* Writes over `out` only if the character changes, which never changes its length. */
+static inline bool fold_character(const char *lead, char *out)
+{
+    uint32_t code = code_at(lead);
+    unsigned kind = kind_of(code);
+    if (kind <= FOLDED)
+        return kind == FOLDED;
+    if (kind == SHARP_S) {
+        out[0] = out[1] = 's';
+        return true;
+    }
+    code += kind >= SHIFTED ? kind - SHIFTED : (code & 1) == (kind == ODD_UPPER);
+    if (code < 0x800) {
+        out[0] = (char)(0xC0 | code >> 6);
+        out[1] = (char)(0x80 | (code & 0x3F));
+    } else {
+        out[2] = (char)(0x80 | (code & 0x3F));
+    }
+    return true;
+}
+
+/* Fails at a character that `kinds` cannot fold. `spaced` tells of white space other than single spaces. */
+static inline bool fold_quickly(struct text text, char *out, bool *spaced)
+{
+    lanes spaces = {0};
+    for (size_t done = 0; done < text.length; done += LANES) {
+        lanes bytes = lanes_load(text.data + done) & lanes_first(text.length - done);
+        lanes lower = bytes | (lanes_between(bytes, 'A', 'Z') & 0x20);
+        memcpy(out + done, &lower, LANES);
+        spaces |= lanes_between(bytes, '\t', '\r') |
+                  (lanes)((bytes == ' ') & (lanes_load(text.data + done + 1) == ' '));
+    }
+    *spaced = lanes_any_high(spaces);
+    for (size_t done = 0; done < text.length; done += LANES) {
+        lanes bytes = lanes_load(text.data + done) & lanes_first(text.length - done);
+        if (!lanes_any_high(bytes))
+            continue;
+        lanes leads = (lanes)(bytes >= 0xC0) & ~east_asian_leads(bytes);
+        for (unsigned mask = lanes_mask(leads); mask; mask &= mask - 1) {
+            size_t at = done + (size_t)__builtin_ctz(mask);
+            if (!fold_character(text.data + at, out + at))
+                return false;
+        }
+    }
+    return true;
+}
+
+static size_t collapse_spaces(char *bytes, size_t length)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < length;) {
+        size_t space = text_space_length((struct text){bytes + at, length - at});
+        if (!space)
+            bytes[kept++] = bytes[at++];
+        else if (kept && bytes[kept - 1] != ' ')
+            bytes[kept++] = ' ';
+        at += space;
+    }
+    return kept;
+}
+
+bool text_fold(struct text text, struct text *key, struct arena *arena, struct error *error)
+{
+    size_t length = text.length;
+    bool spaced;
+    char *folded = arena_take(arena, length, error);
+    if (!folded)
+        return false;
+    if (UNLIKELY(!fold_quickly(text, folded, &spaced))) {
+        folded = normalise_fully(text, true, &length, arena, error);
+        spaced = true;
+        if (!folded)
+            return false;
+    }
+    *key = (struct text){folded, UNLIKELY(spaced) ? collapse_spaces(folded, length) : length};
+    return true;
+}
+
+bool name_fold(struct text name, struct buffer *out, struct error *error)
+{
+    struct arena arena = {0};
+    size_t length = 0;
+    char *folded = normalise_fully(name, true, &length, &arena, error);
+    bool ok = folded != NULL;
+    length = ok ? collapse_spaces(folded, length) : 0;
+    for (size_t i = 0; ok && i < length; i++)
+        if (folded[i] != ' ' && folded[i] != '_' && folded[i] != '-')
+            ok = buffer_append(out, folded + i, 1, error);
+    arena_release(&arena);
+    return ok;
+}
