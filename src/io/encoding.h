@@ -31,12 +31,12 @@ struct converter *converter_open(const struct encoding *encoding, enum conversio
                                  struct error *error);
 void converter_close(struct converter *converter);
 
-/*
- * Converts a whole text. A failure names the bytes or the character, but not the place; `buffer` then has
- * what came before it.
- */
+/* Converts a whole text. A failure names the bytes or the character, but not the place. */
 bool converter_append(struct converter *converter, struct text text, struct buffer *buffer,
                       struct error *error);
+/* The same, but leaves `text` at the fault. */
+bool converter_consume(struct converter *converter, struct text *text, struct buffer *buffer,
+                       struct error *error);
 
 /* Converts a piece of a stream, as a filter's step does. */
 bool converter_step(struct converter *converter, struct flow *flow, struct error *error);

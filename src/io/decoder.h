@@ -1,0 +1,13 @@
+/* Decodes a file to UTF-8, and notes the habits that UTF-8 does not show: its mark, byte order and line end.
+ */
+#pragma once
+
+#include "io/encoding.h"
+
+#define UTF8_MARK "\xEF\xBB\xBF"
+#define UTF8_NL "\xC2\x85"
+
+enum { EBCDIC_NL = 0x15, EBCDIC_LF = 0x25 };
+
+/* What it finds goes into `encoding`, which must outlive it. */
+struct filter *decoder_open(struct encoding *encoding, struct error *error);

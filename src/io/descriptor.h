@@ -1,0 +1,16 @@
+/* What inputs and outputs do to descriptors. A failure leaves its cause in errno. */
+#pragma once
+
+#include "base/text.h"
+
+#include <sys/stat.h>
+
+/* A descriptor of one's own for an inherited one, which must allow `access` (O_RDONLY or O_WRONLY). Else -1.
+ */
+int descriptor_borrow(int inherited, int access);
+
+/* Lets a pipe hold several chunks, so that its two ends take turns less often. */
+void descriptor_widen(int descriptor, const struct stat *status);
+
+/* Writes all the bytes, whether or not the descriptor blocks. */
+bool descriptor_write(int descriptor, struct text bytes);

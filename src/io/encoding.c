@@ -1,0 +1,186 @@
+#include "io/encoding.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <strings.h>
+#include <utf8proc.h>
+
+#define NO_ICONV ((iconv_t)-1)
+#define ICONV_STOPPED ((size_t)-1)
+
+struct converter {
+    iconv_t iconv;
+    enum conversion conversion;
+    struct encoding encoding;
+};
+
+static size_t run_iconv(iconv_t handle, struct flow *flow)
+{
+    return iconv(handle, (char **)&flow->source.data, &flow->source.length, &flow->into, &flow->room);
+}
+
+/* How the encoding writes `sample`: empty if it cannot. Traits are asked of iconv, as names have many
+ * aliases. */
+static struct text spell(iconv_t handle, struct text sample, char space[FLOW_LEAST_ROOM])
+{
+    struct flow flow = {.source = sample, .into = space, .room = FLOW_LEAST_ROOM};
+    iconv(handle, NULL, NULL, NULL, NULL);
+    return run_iconv(handle, &flow) == ICONV_STOPPED ? TEXT("") : text_between(space, flow.into);
+}
+
+static void learn_traits(struct encoding *encoding, iconv_t handle)
+{
+    char space[FLOW_LEAST_ROOM];
+    struct text wide = TEXT("\u00E9\U0001D11E");
+    if (text_equal(spell(handle, wide, space), wide))
+        encoding->name[0] = '\0';
+    encoding->ebcdic = text_equal(spell(handle, TEXT("\xC2\x85\n"), space), TEXT("\x15\x25"));
+
+    /* iconv would write a mark of its own before every piece, in the machine's byte order. */
+    struct text letter = spell(handle, TEXT("A"), space);
+    if (memchr(letter.data, 0xFE, letter.length) && memchr(letter.data, 0xFF, letter.length)) {
+        encoding->open_unit = letter.length / 2;
+        strcpy(encoding->name, encoding->open_unit == 2 ? "UTF-16LE" : "UTF-32LE");
+    }
+}
+
+static bool fail_unknown(const char *name, const char *option, struct error *error)
+{
+    fail_usage(error, "%s: unknown encoding %s", option, quoted(text_of(name)).text);
+    return error_hint(error, "try CP1252, ISO-8859-1, UTF-16 or IBM037; `iconv -l` lists them all");
+}
+
+bool encoding_find(struct encoding *encoding, const char *name, const char *option, struct error *error)
+{
+    *encoding = (struct encoding){.option = option};
+    if (!name)
+        return true;
+    /* To iconv, a slash or a comma starts //IGNORE or //TRANSLIT, which lose data. */
+    if (strlen(name) >= sizeof encoding->name || strpbrk(name, "/,"))
+        return fail_unknown(name, option, error);
+
+    char bare[sizeof encoding->name] = "";
+    for (size_t from = 0, to = 0; name[from]; from++)
+        if (!strchr("-_ ", name[from]))
+            bare[to++] = name[from];
+    if (!strcasecmp(bare, "utf8") || !strcasecmp(bare, "utf8sig") || !strcasecmp(bare, "utf8bom") ||
+        !strcasecmp(bare, "cp65001"))
+        return true;
+
+    /* Python's latin-1 and utf_16_le are iconv's latin1 and utf16le. An empty name would be the locale's. */
+    const char *spellings[] = {name, bare};
+    for (size_t i = 0; i < COUNT_OF(spellings) && *bare; i++) {
+        iconv_t handle = iconv_open(spellings[i], "UTF-8");
+        if (handle == NO_ICONV)
+            continue;
+        strcpy(encoding->name, spellings[i]);
+        learn_traits(encoding, handle);
+        iconv_close(handle);
+        return true;
+    }
+    return fail_unknown(name, option, error);
+}
+
+struct converter *converter_open(const struct encoding *encoding, enum conversion conversion,
+                                 struct error *error)
+{
+    struct converter *converter = memory_allocate(1, sizeof *converter, error);
+    if (!converter)
+        return NULL;
+    converter->conversion = conversion;
+    converter->encoding = *encoding;
+    char *name = converter->encoding.name;
+    if (encoding_is_utf8(encoding))
+        strcpy(name, "UTF-8");
+    converter->iconv = conversion == CONVERT_TO_UTF8 ? iconv_open("UTF-8", name) : iconv_open(name, "UTF-8");
+    if (converter->iconv == NO_ICONV) {
+        fail_system(error, "cannot convert %s", name);
+        memory_free(converter);
+        return NULL;
+    }
+    return converter;
+}
+
+void converter_close(struct converter *converter)
+{
+    if (!converter)
+        return;
+    iconv_close(converter->iconv);
+    memory_free(converter);
+}
+
+static struct phrase first_bytes(struct text text)
+{
+    struct phrase phrase = {""};
+    for (size_t i = 0, used = 0; i < MIN(text.length, 4); i++)
+        used += (size_t)sprintf(phrase.text + used, "%s0x%02X", i ? " " : "", (unsigned char)text.data[i]);
+    return phrase;
+}
+
+static bool fail_to_decode(const struct encoding *encoding, struct text rest, bool cut, struct error *error)
+{
+    if (cut)
+        fail(error, "the text ends inside a %s character, at %s", encoding->name, first_bytes(rest).text);
+    else
+        fail(error, "invalid %s at the bytes %s", encoding->name, first_bytes(rest).text);
+    return error_hint(error, "check that %s names the file's encoding%s", encoding->option,
+                      cut ? ", and that the file is not cut short" : "");
+}
+
+static bool fail_to_encode(const struct encoding *encoding, struct text rest, struct error *error)
+{
+    utf8proc_int32_t code;
+    utf8proc_ssize_t size =
+        utf8proc_iterate((const utf8proc_uint8_t *)rest.data, (utf8proc_ssize_t)rest.length, &code);
+    if (size <= 0)
+        return fail(error, "invalid UTF-8 at the bytes %s", first_bytes(rest).text);
+    fail(error, "%s has no character %s (U+%04X)", encoding->name,
+         quoted((struct text){rest.data, (size_t)size}).text, (unsigned)code);
+    return error_hint(error,
+                      "output is in the input's encoding: convert the input to UTF-8, and leave out %s",
+                      encoding->option);
+}
+
+bool converter_step(struct converter *converter, struct flow *flow, struct error *error)
+{
+    if (!flow->source.length) {
+        /* Some encodings hold a letter back for its accents, or have a shift to undo. */
+        if (flow->last)
+            iconv(converter->iconv, NULL, NULL, &flow->into, &flow->room);
+        return true;
+    }
+    if (run_iconv(converter->iconv, flow) != ICONV_STOPPED || errno == E2BIG)
+        return true;
+    bool cut = errno == EINVAL;
+    if (cut && !flow->last)
+        return true;
+    iconv(converter->iconv, NULL, NULL, NULL, NULL);
+    if (converter->conversion == CONVERT_TO_UTF8)
+        return fail_to_decode(&converter->encoding, flow->source, cut, error);
+    return fail_to_encode(&converter->encoding, flow->source, error);
+}
+
+bool converter_consume(struct converter *converter, struct text *text, struct buffer *buffer,
+                       struct error *error)
+{
+    for (bool flushed = false; !flushed;) {
+        flushed = text->length == 0;
+        struct flow flow = {.source = *text, .last = true, .room = 2 * text->length + FLOW_LEAST_ROOM};
+        flow.into = buffer_reserve(buffer, flow.room, error);
+        if (!flow.into)
+            return false;
+        bool converted = converter_step(converter, &flow, error);
+        buffer->length = (size_t)(flow.into - buffer->data);
+        *text = flow.source;
+        if (!converted)
+            return false;
+    }
+    return true;
+}
+
+bool converter_append(struct converter *converter, struct text text, struct buffer *buffer,
+                      struct error *error)
+{
+    return converter_consume(converter, &text, buffer, error);
+}

@@ -1,0 +1,236 @@
+/*
+ * - A commit finishes every output before it renames any, and undoes its renames if one fails.
+ * - An output joins the list before it makes a file, and stays there, so a signal handler may walk the list
+ *   at any time.
+ */
+#include "io/output.h"
+
+#include "io/decoder.h"
+#include "io/packer.h"
+#include "io/target.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct source {
+    struct stat status;
+    bool replaceable;
+};
+
+struct output {
+    struct output *_Atomic next;
+    struct target target;
+    char option[64];
+    bool is_source;
+    struct encoding encoding;
+    const struct codec *codec;
+    struct packer *packer; /* for what the output writes by itself; NULL if bytes go as they are */
+    struct parcel small;
+    bool begun;
+    uint64_t lines; /* counted only where text is encoded */
+};
+
+struct outputs {
+    struct output *_Atomic first;
+    struct buffer sources;
+};
+
+struct outputs *outputs_create(struct error *error)
+{
+    return memory_allocate(1, sizeof(struct outputs), error);
+}
+
+static void output_destroy(struct output *output)
+{
+    target_close(&output->target);
+    packer_close(output->packer);
+    parcel_release(&output->small);
+    memory_free(output);
+}
+
+void outputs_destroy(struct outputs *outputs)
+{
+    if (!outputs)
+        return;
+    for (struct output *output; (output = outputs->first);) {
+        stage_remove(&output->target.stage);
+        outputs->first = output->next;
+        output_destroy(output);
+    }
+    buffer_release(&outputs->sources);
+    memory_free(outputs);
+}
+
+void outputs_abandon(struct outputs *outputs)
+{
+    for (struct output *output = outputs->first; output; output = output->next)
+        stage_remove(&output->target.stage);
+}
+
+bool outputs_note_source(struct outputs *outputs, const char *path, bool replaceable, struct error *error)
+{
+    struct source source = {.replaceable = replaceable};
+    int inherited = path_descriptor(path, STDIN_FILENO);
+    /* Whoever opens a missing source says so. */
+    if ((inherited >= 0 ? fstat(inherited, &source.status) : stat(path, &source.status)) != 0)
+        return true;
+    return buffer_append(&outputs->sources, &source, sizeof source, error);
+}
+
+static bool check_sources(const struct outputs *outputs, struct output *output, struct error *error)
+{
+    const char *label = output->target.label.text;
+    for (size_t i = 0; i < BUFFER_COUNT(&outputs->sources, struct source); i++) {
+        const struct source *source = &BUFFER_ITEMS(&outputs->sources, struct source)[i];
+        if (!target_is_file(&output->target, &source->status))
+            continue;
+        if (!source->replaceable) {
+            fail_usage(error,
+                       "%s is a workbook that this run reads: its other sheets and formulas would be lost",
+                       label);
+            return error_hint(error, "give %s another file", output->option);
+        }
+        if (!output->target.staged) {
+            fail_usage(error, "%s goes to a file that this run reads", label);
+            return error_hint(error, "to replace a file, name it with %s", output->option);
+        }
+        output->is_source = true;
+    }
+    return true;
+}
+
+static bool check_unshared(const struct outputs *outputs, const struct output *output, struct error *error)
+{
+    for (const struct output *other = outputs->first; other; other = other->next) {
+        if (target_clashes(&other->target, &output->target)) {
+            fail_usage(error, "%s (%s) and %s (%s) are the same file", other->option,
+                       other->target.label.text, output->option, output->target.label.text);
+            return error_hint(error, "give each output a file of its own");
+        }
+    }
+    return true;
+}
+
+/* The list is in the order of renaming: as opened, but with sources last. */
+static void enlist(struct outputs *outputs, struct output *output)
+{
+    struct output *_Atomic *place = &outputs->first;
+    while (*place && (output->is_source || !(*place)->is_source))
+        place = &(*place)->next;
+    output->next = *place;
+    *place = output;
+}
+
+struct output *outputs_open(struct outputs *outputs, const struct output_request *request,
+                            struct error *error)
+{
+    struct output *output = memory_allocate(1, sizeof *output, error);
+    if (!output)
+        return NULL;
+    snprintf(output->option, sizeof output->option, "%s", request->option);
+    output->codec = codec_of_path(request->path);
+    if (request->encoding)
+        output->encoding = *request->encoding;
+
+    bool plain = !output->codec && encoding_is_utf8(&output->encoding);
+    if (!target_find(&output->target, request->path, error) || !check_sources(outputs, output, error) ||
+        !check_unshared(outputs, output, error) ||
+        !(plain || (output->packer = packer_open(&output->encoding, output->codec, error)))) {
+        output_destroy(output);
+        return NULL;
+    }
+    enlist(outputs, output);
+    return target_open(&output->target, error) ? output : NULL;
+}
+
+bool output_pack(struct output *output, struct parcel *parcel, struct error *error)
+{
+    if (!output->packer || !parcel->bytes.length)
+        return true;
+    if (!parcel->packer && !(parcel->packer = packer_open(&output->encoding, output->codec, error)))
+        return false;
+    return packer_pack(parcel->packer, buffer_text(&parcel->bytes), error);
+}
+
+static bool write_packed(struct output *output, const struct packer *packer, struct error *error)
+{
+    output->lines += packer->lines;
+    if (packer->fault.kind) {
+        *error = packer->fault;
+        return error_place(error, "cannot write %s, line %s", output->target.label.text,
+                           counted(output->lines + 1).text);
+    }
+    return target_write(&output->target, packer->packed, error);
+}
+
+/* Starts the file with its byte order mark, if it has one. Even with none, this makes a valid archive. */
+static bool write_start(struct output *output, struct error *error)
+{
+    return packer_pack(output->packer, output->encoding.marked ? TEXT(UTF8_MARK) : TEXT(""), error) &&
+           write_packed(output, output->packer, error);
+}
+
+bool output_deliver(struct output *output, struct parcel *parcel, struct error *error)
+{
+    struct text bytes = buffer_text(&parcel->bytes);
+    parcel->bytes.length = 0;
+    if (!bytes.length)
+        return true;
+    if (!output->packer)
+        return target_write(&output->target, bytes, error);
+    if (!output->begun && output->encoding.marked && !write_start(output, error))
+        return false;
+    output->begun = true;
+    return write_packed(output, parcel->packer, error);
+}
+
+void parcel_release(struct parcel *parcel)
+{
+    buffer_release(&parcel->bytes);
+    packer_close(parcel->packer);
+    parcel->packer = NULL;
+}
+
+bool output_write(struct output *output, struct text bytes, struct error *error)
+{
+    struct parcel *parcel = &output->small;
+    return buffer_append_text(&parcel->bytes, bytes, error) && output_pack(output, parcel, error) &&
+           output_deliver(output, parcel, error);
+}
+
+static bool finish_all(struct outputs *outputs, struct error *error)
+{
+    for (struct output *output = outputs->first; output; output = output->next)
+        if ((output->packer && !output->begun && !write_start(output, error)) ||
+            !target_finish(&output->target, error))
+            return false;
+    return true;
+}
+
+static bool publish_all(struct outputs *outputs, struct error *error)
+{
+    bool published = true;
+    for (struct output *output = outputs->first; output && published; output = output->next)
+        if (output->target.staged)
+            published = target_publish(&output->target, output->next != NULL, error);
+    for (struct output *output = outputs->first; output && !published; output = output->next)
+        stage_undo(&output->target.stage);
+    return published;
+}
+
+bool outputs_commit(struct outputs *outputs, struct error *error)
+{
+    bool finished = finish_all(outputs, error);
+
+    sigset_t held, before;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    bool committed = finished && publish_all(outputs, error);
+    outputs_abandon(outputs);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return committed;
+}
