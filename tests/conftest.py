@@ -1,6 +1,7 @@
 """Fixtures that run the real command in a temporary folder."""
 
 import os
+import re
 import shlex
 import subprocess
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ import pytest
 REPOSITORY = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("KEYWAY") or REPOSITORY / "build" / "keyway").absolute()
 TIMEOUT = 60
+
+pytest.register_assert_rewrite("seeded")
 
 
 @dataclass
@@ -30,6 +33,12 @@ class Result:
         for word in words:
             assert str(word) in self.err, f"no {word!r} in: {self.err}"
         return self
+
+    def blames(self, name, *lines):
+        """Asserts that standard error names the file and each of the line numbers."""
+        for line in lines:
+            assert re.search(rf"(?:lines? |and |:){line}\b", self.err), f"no line {line} in: {self.err}"
+        return self.says(name)
 
 
 class Keyway:
@@ -82,6 +91,12 @@ class Keyway:
             f"exit {result.status}, not {status}, from {shlex.join(command)} with {env or {}}\n{result.err}"
         )
         return result
+
+    def enrich(self, records, table, line, *arguments, **options):
+        """Writes r.csv and t.csv, and enriches the one from the other."""
+        self.write("r.csv", records)
+        self.write("t.csv", table)
+        return self(f"enrich r.csv --table t.csv {line}", *arguments, **options)
 
     def start(self, line, *arguments, env=None, **options):
         """Starts a process with three unbuffered pipes, for use in a `with` statement."""
