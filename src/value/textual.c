@@ -94,7 +94,7 @@ static char *write_run(char *out, struct text digits)
         uint64_t length = __builtin_bswap64(digits.length);
         out = mempcpy(out, &length, sizeof length);
     }
-    return copy_padded(out, digits.data, digits.length);
+    return mempcpy(out, digits.data, digits.length);
 }
 
 static struct text write_ordering_form(struct text key, char *form)
@@ -117,7 +117,7 @@ static struct text write_ordering_form(struct text key, char *form)
     }
     if (lost_zeros) {
         *out++ = '\0';
-        out = copy_padded(out, key.data, key.length);
+        out = mempcpy(out, key.data, key.length);
     }
     return text_between(form, out);
 }
