@@ -1,7 +1,7 @@
 /*
  * Dates as instants. A head is twice the microseconds since DATE_ORIGIN, and odd if there is more to say:
  * `rest.low` then counts the DATE_FINE_STEPS of that microsecond. A leap second follows the last
- * microsecond before it, with `rest.high` set.
+ * microsecond before it, with one more than its own microseconds in `rest.high`.
  */
 #pragma once
 

@@ -15,32 +15,35 @@ enum { ADDRESS_BITS = 128, FOUR_BITS = 32, GROUPS = 8 };
 /* Reads the whole text as four decimal octets. A leading zero would mean octal to many programs. */
 static ALWAYS_INLINE bool read_dotted(struct text text, uint32_t *four, bool *padded)
 {
-    const char *at = text.data;
-    uint32_t octets = 0;
-    bool bad = false, zeros = false;
+    *padded = false;
+    lanes bytes = lanes_load(text.data), inside = lanes_first(text.length);
+    lanes points = (lanes)(bytes == '.') & inside;
+    if (text.length >= LANES || lanes_any_high(inside & ~(points | lanes_between(bytes, '0', '9'))))
+        return false;
+
+    /* Ends past the text's own stand in for missing points, so that the octets need no branch. */
+    unsigned ends = lanes_mask(points) | ~0u << text.length;
+    uint32_t octets = 0, excess = 0, zeros = 0;
+    size_t start = 0;
 #pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) {
-        uint64_t digits = digits_load(at);
-        size_t count = (size_t)__builtin_ctzll(digits_faults(digits) | 0x80000000) / 8;
-        if (i == 3)
-            count = MIN(count, text.length - (size_t)(at - text.data));
-        else
-            bad |= at[count] != '.';
-        uint32_t three = (uint32_t)digits << (24 - 8 * count);
-        uint32_t octet = (three & 0xFF) * 100 + (three >> 8 & 0xFF) * 10 + (three >> 16 & 0xFF);
-        bad |= (count == 0) | (octet > 255);
-        zeros |= (count > 1) & (at[0] == '0');
+    for (int i = 0; i < 4; i++, ends &= ends - 1) {
+        size_t end = (size_t)__builtin_ctz(ends), count = end - start;
+        uint64_t three = (word_load(text.data + start) & 0x0F0F0F) << (8 * (3 - count) & 63);
+        uint32_t octet = (uint32_t)((three & 0xFF) * 100 + (three >> 8 & 0xFF) * 10 + (three >> 16 & 0xFF));
+        excess |= (count - 1 > 2) | octet >> 8;
+        zeros |= (count > 1) & (text.data[start] == '0');
         octets = octets << 8 | octet;
-        at += count + 1;
+        start = end + 1;
     }
-    bad |= at != text.data + text.length + 1;
+    if (excess || start != text.length + 1)
+        return false;
     *four = octets;
-    *padded = zeros & !bad;
-    return !(bad | zeros);
+    *padded = zeros;
+    return !zeros;
 }
 
 /* Up to four hexadecimal digits, without a branch. Returns how many. */
-static inline size_t scan_group(struct text *rest, uint32_t *group)
+static ALWAYS_INLINE size_t scan_group(struct text *rest, uint32_t *group)
 {
     uint32_t bytes = (uint32_t)word_load(rest->data), low = bytes & 0x7F7F7F7F, lower = low | 0x20202020;
     const uint32_t each = 0x01010101;
@@ -68,9 +71,10 @@ static bool read_six(struct text rest, address *result)
             return false;
         if (UNLIKELY(scan_peek(rest) == '.')) {
             bool padded;
-            if (!read_dotted(start, &group, &padded))
+            uint32_t four;
+            if (!read_dotted(start, &four, &padded))
                 return false;
-            after = after << 32 | group;
+            after = after << 32 | four;
             count += 2;
             rest.length = 0;
             break;
@@ -110,7 +114,7 @@ static ALWAYS_INLINE bool read_address(struct text text, const struct notation *
 {
     uint32_t four;
     bool padded;
-    if (LIKELY(text.length <= sizeof "255.255.255.255" - 1 && read_dotted(text, &four, &padded))) {
+    if (LIKELY(read_dotted(text, &four, &padded))) {
         *result = MAPPED | four;
         *bits = FOUR_BITS;
         return true;

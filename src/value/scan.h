@@ -11,17 +11,17 @@ enum { WORD_DIGITS = 19 };
 
 extern const uint64_t powers_of_ten[WORD_DIGITS + 1];
 
-static inline char ascii_lower(char letter)
+static ALWAYS_INLINE char ascii_lower(char letter)
 {
     return (char)(letter | 0x20);
 }
 
-static inline bool is_letter(char byte)
+static ALWAYS_INLINE bool is_letter(char byte)
 {
     return (unsigned char)(ascii_lower(byte) - 'a') < 26;
 }
 
-static inline bool scan_byte(struct text *rest, char byte)
+static ALWAYS_INLINE bool scan_byte(struct text *rest, char byte)
 {
     if (!rest->length || rest->data[0] != byte)
         return false;
@@ -29,7 +29,7 @@ static inline bool scan_byte(struct text *rest, char byte)
     return true;
 }
 
-static inline bool scan_text(struct text *rest, struct text wanted)
+static ALWAYS_INLINE bool scan_text(struct text *rest, struct text wanted)
 {
     if (!text_starts_with(*rest, wanted))
         return false;
@@ -38,7 +38,7 @@ static inline bool scan_text(struct text *rest, struct text wanted)
 }
 
 /* `word` is in lower case, and matches in any. */
-static inline bool scan_word(struct text *rest, struct text word)
+static ALWAYS_INLINE bool scan_word(struct text *rest, struct text word)
 {
     for (size_t i = 0; i < word.length; i++)
         if (i == rest->length || ascii_lower(rest->data[i]) != word.data[i])
@@ -48,56 +48,61 @@ static inline bool scan_word(struct text *rest, struct text word)
 }
 
 /* The next byte, or NUL at the end. */
-static inline char scan_peek(struct text rest)
+static ALWAYS_INLINE char scan_peek(struct text rest)
 {
     return rest.length ? rest.data[0] : '\0';
 }
 
 /* Eight bytes, with each digit turned into its value. */
-static inline uint64_t digits_load(const char *bytes)
+static ALWAYS_INLINE uint64_t digits_load(const char *bytes)
 {
     return word_load(bytes) ^ EVERY_BYTE('0');
 }
 
 /* The high bit of the first byte that was no digit. Later bits mean nothing. */
-static inline uint64_t digits_faults(uint64_t digits)
+static ALWAYS_INLINE uint64_t digits_faults(uint64_t digits)
 {
     return ((digits + EVERY_BYTE(0x76)) | digits) & EVERY_BYTE(0x80);
 }
 
 /* How many of the next eight bytes, at most, are digits. */
-static inline size_t digits_count(uint64_t digits, size_t length)
+static ALWAYS_INLINE size_t digits_count(uint64_t digits, size_t length)
 {
     uint64_t faults = digits_faults(digits);
     return MIN(faults ? (size_t)__builtin_ctzll(faults) / 8 : 8, length);
 }
 
 /* Each byte becomes the two-digit number that starts at it. */
-static inline uint64_t digits_pairs(uint64_t digits)
+static ALWAYS_INLINE uint64_t digits_pairs(uint64_t digits)
 {
     return digits * 10 + (digits >> 8);
 }
 
 /* The number that the first `count` digits spell. */
-static inline uint64_t digits_value(uint64_t digits, size_t count)
+static ALWAYS_INLINE uint64_t digits_value(uint64_t digits, size_t count)
 {
     size_t half_shift = 32 - 4 * count; /* one shift by 64 would be undefined */
     uint64_t pairs = digits_pairs(digits << half_shift << half_shift) & UINT64_C(0x00FF00FF00FF00FF);
-    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    return (uint32_t)(fours * 10000 + (fours >> 32));
+    uint64_t fours = pairs * (100 << 16 | 1) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
+    return fours * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
+static ALWAYS_INLINE size_t scan_eight_digits(struct text *rest, uint64_t *number)
+{
+    uint64_t digits = digits_load(rest->data);
+    size_t count = digits_count(digits, rest->length);
+    *number = *number * powers_of_ten[count] + digits_value(digits, count);
+    *rest = text_after(*rest, count);
+    return count;
 }
 
 /* Appends a run of digits to `number`, which wraps past WORD_DIGITS, and returns how many there were. */
 static ALWAYS_INLINE size_t scan_more_digits(struct text *rest, uint64_t *number)
 {
-    size_t total = 0, count;
-    do {
-        uint64_t digits = digits_load(rest->data);
-        count = digits_count(digits, rest->length);
-        *number = *number * powers_of_ten[count] + digits_value(digits, count);
-        *rest = text_after(*rest, count);
-        total += count;
-    } while (count == 8 && is_digit(scan_peek(*rest)));
+    size_t total = scan_eight_digits(rest, number);
+    if (UNLIKELY(total == 8))
+        while (is_digit(scan_peek(*rest)))
+            total += scan_eight_digits(rest, number);
     return total;
 }
 
@@ -108,7 +113,7 @@ static ALWAYS_INLINE size_t scan_digits(struct text *rest, uint64_t *number)
 }
 
 /* Exactly two digits, whatever follows. It needs no padding. */
-static inline bool scan_pair(struct text *rest, int *number)
+static ALWAYS_INLINE bool scan_pair(struct text *rest, int *number)
 {
     if (rest->length < 2 || !is_digit(rest->data[0]) || !is_digit(rest->data[1]))
         return false;
@@ -118,7 +123,7 @@ static inline bool scan_pair(struct text *rest, int *number)
 }
 
 /* One or two digits. */
-static inline bool scan_small(struct text *rest, int *number)
+static ALWAYS_INLINE bool scan_small(struct text *rest, int *number)
 {
     if (scan_pair(rest, number))
         return true;
@@ -142,7 +147,7 @@ static ALWAYS_INLINE bool scan_shape(struct text *rest, const char shape[static 
 }
 
 /* The two digits that start at `position` in a shape. */
-static inline int pair_at(uint64_t pairs, int position)
+static ALWAYS_INLINE int pair_at(uint64_t pairs, int position)
 {
     return (uint8_t)(pairs >> 8 * position);
 }
@@ -166,6 +171,8 @@ static inline bool scan_spaces(struct text *rest)
 static ALWAYS_INLINE int scan_sign(struct text *rest)
 {
     char first = scan_peek(*rest);
+    if (LIKELY(is_digit(first)))
+        return 0;
     if (UNLIKELY(first & 0x80))
         return -(int)scan_text(rest, TEXT("\u2212"));
     int sign = (first == '+') - (first == '-');

@@ -4,6 +4,7 @@
 #include "value/moment.h"
 #include "value/normal.h"
 #include "value/number.h"
+#include "value/scan.h"
 
 #define TALLY(survey, type) (&(survey)->types[(type)-TYPE_NUMBER])
 
@@ -32,28 +33,43 @@ static bool add_date(struct survey *survey, struct sighting seen, const struct n
     return true;
 }
 
-/* Dates, numbers and addresses all have a digit or a colon, and names seldom do. */
-static inline bool may_be_typed(struct text text)
+static inline bool holds_between(struct text text, unsigned char low, unsigned char high)
 {
-    lanes signs = lanes_between(lanes_load(text.data), '0', ':') & lanes_first(text.length);
-    for (size_t done = LANES; done < text.length && !lanes_any_high(signs); done += LANES)
-        signs = lanes_between(lanes_load(text.data + done), '0', ':') & lanes_first(text.length - done);
-    return lanes_any_high(signs);
+    for (size_t done = 0; done < text.length; done += LANES)
+        if (lanes_any_high(lanes_between(lanes_load(text.data + done), low, high) &
+                           lanes_first(text.length - done)))
+            return true;
+    return false;
+}
+
+/* Rules out the types that a glance can, to spare their parsers. */
+static inline unsigned possible_types(struct text text, const struct notation *notation)
+{
+    if (!holds_between(text, '0', ':'))
+        return 0;
+    bool dashed = text.length > 4 && text.data[4] == '-' && is_digit(text.data[3]);
+    bool date = text.length >= sizeof "1/2/24" - 1;
+    bool number = !is_letter(text.data[0]) && !dashed;
+    bool ip = !dashed &&
+              (notation->integer_addresses || holds_between(text, '.', '.') || holds_between(text, ':', ':'));
+    return (unsigned)date << TYPE_DATE | (unsigned)number << TYPE_NUMBER | (unsigned)ip << TYPE_IP;
 }
 
 /* Returns the types that fit. */
 static unsigned add_value(struct survey *survey, struct sighting seen, const struct notation *notation)
 {
-    unsigned wanted = survey->wanted_types, fits = 0;
+    unsigned tried = survey->wanted_types & possible_types(seen.text, notation), fits = 0;
     struct value value;
-    if (wanted & 1u << TYPE_DATE && add_date(survey, seen, notation))
+    if (tried & 1u << TYPE_DATE && add_date(survey, seen, notation))
         fits |= 1u << TYPE_DATE;
-    if (wanted & 1u << TYPE_NUMBER) {
-        enum reading reading = number_read(seen.text, notation, &value);
-        fits |= (unsigned)(reading == READ_OK || reading == READ_DECIMAL) << TYPE_NUMBER;
-    }
-    if (wanted & 1u << TYPE_IP && ip_read(seen.text, notation, &value) == READ_OK)
+    if (tried & 1u << TYPE_IP && ip_read(seen.text, notation, &value) == READ_OK)
         fits |= 1u << TYPE_IP;
+    if (tried & 1u << TYPE_NUMBER) {
+        /* 192.168.100.200 is an address, rather than a number that lacks an option. */
+        enum reading reading = number_read(seen.text, notation, &value);
+        if (reading == READ_OK || (reading == READ_DECIMAL && !(fits & 1u << TYPE_IP)))
+            fits |= 1u << TYPE_NUMBER;
+    }
     return fits;
 }
 
@@ -64,9 +80,10 @@ void survey_add(struct survey *survey, unsigned wanted_types, struct text text, 
     if (!seen.text.length)
         return;
     survey->wanted_types = wanted_types;
-    unsigned fits = may_be_typed(seen.text) ? add_value(survey, seen, notation) : 0;
+    unsigned fits = add_value(survey, seen, notation);
     survey->filled++;
     survey->untyped += !fits;
+#pragma GCC unroll 3
     for (enum type type = TYPE_NUMBER; type < TYPE_COUNT; type++) {
         if (fits & 1u << type)
             continue;

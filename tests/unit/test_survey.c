@@ -44,6 +44,8 @@ TEST(the_first_type_that_fits_all)
     assert_int_equal(chosen(SURVEY("20240131", "20240132", "12,5"), false), TYPE_NUMBER);
     assert_int_equal(chosen(SURVEY("1000001", "2500100"), false), TYPE_NUMBER);
     assert_int_equal(chosen(SURVEY("10.0.0.1", "::"), false), TYPE_IP);
+    assert_int_equal(chosen(SURVEY("192.168.100.200"), false), TYPE_IP);
+    assert_int_equal(chosen(SURVEY("1.5e-3"), false), TYPE_NUMBER);
     assert_int_equal(chosen(SURVEY("Ann", "7", "Bob"), true), TYPE_TEXT);
     assert_int_equal(chosen(SURVEY("1.2.10", "1.2.11"), true), TYPE_TEXT);
 }
