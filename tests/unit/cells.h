@@ -30,7 +30,7 @@ static inline struct text cell(const char *string)
 
 static inline struct value read_as(enum type type, const char *string, const struct notation *notation)
 {
-    struct value value;
+    struct value value = {0};
     enum reading reading = value_read(type, cell(string), notation, &value, &arena, &error);
     if (reading != READ_OK)
         fail_msg("'%s' gives reading %d", string, reading);
@@ -39,7 +39,7 @@ static inline struct value read_as(enum type type, const char *string, const str
 
 static inline struct text key_as(enum type type, struct text text, const struct notation *notation)
 {
-    struct text key;
+    struct text key = TEXT("");
     enum reading reading = value_read_key(type, padded(text), notation, &key, &arena, &error);
     assert_in_range(reading, READ_OK, READ_EMPTY);
     return key;
@@ -78,7 +78,7 @@ static inline void expect_told(const char *words)
 static inline void expect_fault(enum type type, const char *string, const struct notation *notation,
                                 enum reading fault, const char *words)
 {
-    struct value value;
+    struct value value = {0};
     enum reading reading = value_read(type, cell(string), notation, &value, &arena, &error);
     if (reading != fault)
         fail_msg("'%s' gives reading %d, not %d", string, reading, fault);

@@ -152,7 +152,7 @@ TEST(an_upper_bound_covers_its_span)
                               {"2024-W05", "2024-02-05"},
                               {"2024-02-29 00:00", "2024-02-29"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
-        struct value value;
+        struct value value = {0};
         bool whole_day;
         assert_int_equal(date_read_upper(cell(pairs[i][0]), &plain, &value, &whole_day), READ_OK);
         assert_int_equal(value.head, read_as(TYPE_DATE, pairs[i][1], &plain).head);

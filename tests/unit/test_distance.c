@@ -4,7 +4,7 @@
 
 static bool within(enum type type, const char *low, const char *high, const char *spelling)
 {
-    struct value limit, a = read_as(type, low, &plain), b = read_as(type, high, &plain);
+    struct value limit = {0}, a = read_as(type, low, &plain), b = read_as(type, high, &plain);
     assert_true(distance_read(type, text_of(spelling), &limit, &error));
     return distance_within(type, &a, &b, &limit);
 }

@@ -41,7 +41,7 @@ TEST(agrees_with_libc)
         uint32_t four;
         uint64_t six[2];
         bool is_four = inet_pton(AF_INET, spelling, &four), is_six = inet_pton(AF_INET6, spelling, six);
-        struct value value;
+        struct value value = {0};
         if ((ip_read(cell(spelling), &plain, &value) == READ_OK) != (is_four || is_six))
             fail_msg("'%s'", spelling);
         if (is_four)
@@ -55,7 +55,7 @@ TEST(agrees_with_libc)
 static void expect_network(const char *spelling, const char *low, const char *high, unsigned length,
                            bool four)
 {
-    struct network network;
+    struct network network = {0};
     struct value first = read_as(TYPE_IP, low, &plain), last = read_as(TYPE_IP, high, &plain);
     assert_int_equal(network_read(cell(spelling), &plain, &network), READ_OK);
     assert_int_equal(value_compare(TYPE_IP, &network.low, &first), 0);
@@ -66,7 +66,7 @@ static void expect_network(const char *spelling, const char *low, const char *hi
 
 static void expect_bad_network(const char *spelling, enum reading fault, const char *words)
 {
-    struct network network;
+    struct network network = {0};
     assert_int_equal(network_read(cell(spelling), &plain, &network), fault);
     assert_false(network_explain(fault, cell(spelling), &plain, &error));
     expect_told(words);

@@ -22,7 +22,7 @@ static struct survey survey_of(const char *const *strings)
 static enum type chosen(struct survey survey, bool may_be_text)
 {
     enum type type;
-    uint64_t place;
+    uint64_t place = 0;
     assert_true(survey_choose(&survey, may_be_text, &plain, &type, &place, &error));
     return type;
 }
@@ -30,7 +30,7 @@ static enum type chosen(struct survey survey, bool may_be_text)
 static uint64_t spoilt_at(struct survey survey, bool may_be_text)
 {
     enum type type;
-    uint64_t place;
+    uint64_t place = 0;
     assert_false(survey_choose(&survey, may_be_text, &plain, &type, &place, &error));
     expect_told(":text");
     expect_told("--null");
@@ -62,7 +62,7 @@ TEST(the_earliest_spoiler_is_named)
 
 TEST(dates_prove_their_order)
 {
-    uint64_t place;
+    uint64_t place = 0;
     struct notation notation = plain;
     struct survey survey = SURVEY("03/04/2024", "31.01.2024");
     assert_true(survey_settle_dates(&survey, &notation, &place, &error));

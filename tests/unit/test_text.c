@@ -76,7 +76,7 @@ TEST(common_scripts_are_not_copied)
     const char *names[] = {"Zoë Müller", "Москва",  "Αθήνα", "東京タワー",
                            "서울특별시", "القاهرة", "Việt",  "❤️🙂"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct text key, text = cell(names[i]);
+        struct text key = TEXT(""), text = cell(names[i]);
         assert_int_equal(value_read_key(TYPE_TEXT, text, &plain, &key, &arena, &error), READ_OK);
         assert_ptr_equal(key.data, text.data);
     }

@@ -43,7 +43,7 @@ TEST(clock_changes_are_not_guessed)
 TEST(a_short_day_ends_at_its_midnight)
 {
     struct notation paris = in_zone("Europe/Paris");
-    struct value value;
+    struct value value = {0};
     bool whole_day;
     assert_int_equal(date_read_upper(cell("2024-03-31"), &paris, &value, &whole_day), READ_OK);
     assert_int_equal(value.head, read_as(TYPE_DATE, "2024-03-31T22:00Z", &plain).head);
