@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { FIRST_PAGE = 16 << 10, MOST_GROWTH = 64 << 20 };
+enum { FIRST_PAGE = 2 << 10, MOST_GROWTH = 64 << 20 };
 
 /* Pages double, so the newest soon holds a whole round, and a reset keeps only that one. */
 struct arena_page {

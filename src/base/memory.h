@@ -20,7 +20,9 @@ static inline char *copy_padded(char *to, const char *from, size_t length)
 {
     size_t done = 0;
     do {
-        memcpy(to + done, from + done, 32);
+        char vector[32]; /* the two may be neighbours, and overlap past their ends */
+        memcpy(vector, from + done, sizeof vector);
+        memcpy(to + done, vector, sizeof vector);
         done += 32;
     } while (done < length);
     return to + length;

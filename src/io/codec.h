@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/memory.h"
-#include "io/filter.h"
 #include "io/path.h"
+#include "io/transform.h"
 
 /* Enough of a file's start to recognise any codec. */
 enum { CODEC_MAGIC_SIZE = 4 };
@@ -20,7 +20,7 @@ struct codec {
     const char *name;
     const char *extension;
     bool (*recognises)(struct text start);
-    struct filter *(*open_decompressor)(struct error *error);
+    struct transform *(*open_decompressor)(struct error *error);
     struct compressor *(*open_compressor)(struct error *error);
 };
 

@@ -1,7 +1,7 @@
 #include "io/decoder.h"
 
 struct decoder {
-    struct filter filter;
+    struct transform transform;
     struct encoding *encoding;
     struct converter *converter; /* opened once the byte order is known */
     bool past_mark;
@@ -9,10 +9,10 @@ struct decoder {
 };
 
 /* Gives back what was made after `end`. */
-static void shorten(struct flow *flow, char *end)
+static void shorten(struct transfer *transfer, char *end)
 {
-    flow->room += (size_t)(flow->into - end);
-    flow->into = end;
+    transfer->room += (size_t)(transfer->into - end);
+    transfer->into = end;
 }
 
 static bool fail_on_mark(const struct encoding *encoding, const char *marked, struct error *error)
@@ -35,20 +35,20 @@ static bool begin(struct decoder *decoder, struct text start, struct error *erro
 }
 
 /* Takes the mark off `made`, the first text decoded. */
-static bool take_mark(struct decoder *decoder, char *made, struct flow *flow, struct error *error)
+static bool take_mark(struct decoder *decoder, char *made, struct transfer *transfer, struct error *error)
 {
-    struct text text = text_between(made, flow->into);
+    struct text text = text_between(made, transfer->into);
     decoder->past_mark = true;
     /* UTF-16's mark, read in the wrong order or as two Latin letters. */
     if (text_starts_with(text, TEXT("\xEF\xBF\xBE")) || text_starts_with(text, TEXT("\u00FF\u00FE")) ||
         text_starts_with(text, TEXT("\u00FE\u00FF"))) {
-        shorten(flow, made);
+        shorten(transfer, made);
         return fail_on_mark(decoder->encoding, "UTF-16", error);
     }
     if (text_starts_with(text, TEXT(UTF8_MARK))) {
         decoder->encoding->marked = true;
         text = text_after(text, strlen(UTF8_MARK));
-        shorten(flow, (char *)memmove(made, text.data, text.length) + text.length);
+        shorten(transfer, (char *)memmove(made, text.data, text.length) + text.length);
     }
     return true;
 }
@@ -81,56 +81,56 @@ static char *replace_nl(char *start, char *end)
     return to;
 }
 
-static bool step_ebcdic(struct decoder *decoder, struct flow *flow, struct error *error)
+static bool step_ebcdic(struct decoder *decoder, struct transfer *transfer, struct error *error)
 {
-    char *made = flow->into;
-    const char *end = flow->source.data + flow->source.length;
-    const char *other = find_other_line_end(decoder, flow->source);
-    if (other == flow->source.data) {
+    char *made = transfer->into;
+    const char *end = transfer->source.data + transfer->source.length;
+    const char *other = find_other_line_end(decoder, transfer->source);
+    if (other == transfer->source.data) {
         fail(error, "the file has both of EBCDIC's line ends, NL (0x15) and LF (0x25)");
         return error_hint(error, "if both end lines, make them alike with `tr '\\045' '\\025'`; "
                                  "for records with binary fields, give their length");
     }
     if (other)
-        flow->source = text_between(flow->source.data, other);
-    bool converted = converter_step(decoder->converter, flow, error);
-    flow->source = text_between(flow->source.data, end);
+        transfer->source = text_between(transfer->source.data, other);
+    bool converted = converter_step(decoder->converter, transfer, error);
+    transfer->source = text_between(transfer->source.data, end);
     if (decoder->encoding->ends_with_nl)
-        shorten(flow, replace_nl(made, flow->into));
+        shorten(transfer, replace_nl(made, transfer->into));
     return converted;
 }
 
-static bool decoder_step(struct filter *filter, struct flow *flow, struct error *error)
+static bool decoder_step(struct transform *transform, struct transfer *transfer, struct error *error)
 {
-    struct decoder *decoder = (struct decoder *)filter;
+    struct decoder *decoder = (struct decoder *)transform;
     if (!decoder->converter) {
-        if (flow->source.length < 4 && !flow->last)
+        if (transfer->source.length < 4 && !transfer->last)
             return true;
-        if (!begin(decoder, flow->source, error))
+        if (!begin(decoder, transfer->source, error))
             return false;
     }
     if (decoder->encoding->ebcdic)
-        return step_ebcdic(decoder, flow, error);
+        return step_ebcdic(decoder, transfer, error);
 
-    char *made = flow->into;
-    bool converted = converter_step(decoder->converter, flow, error);
-    if (!decoder->past_mark && flow->into != made && !take_mark(decoder, made, flow, error))
+    char *made = transfer->into;
+    bool converted = converter_step(decoder->converter, transfer, error);
+    if (!decoder->past_mark && transfer->into != made && !take_mark(decoder, made, transfer, error))
         return false;
     return converted;
 }
 
-static void decoder_close(struct filter *filter)
+static void decoder_close(struct transform *transform)
 {
-    converter_close(((struct decoder *)filter)->converter);
-    memory_free(filter);
+    converter_close(((struct decoder *)transform)->converter);
+    memory_free(transform);
 }
 
-struct filter *decoder_open(struct encoding *encoding, struct error *error)
+struct transform *decoder_open(struct encoding *encoding, struct error *error)
 {
     struct decoder *decoder = memory_allocate(1, sizeof *decoder, error);
     if (!decoder)
         return NULL;
-    decoder->filter = (struct filter){decoder_step, decoder_close};
+    decoder->transform = (struct transform){decoder_step, decoder_close};
     decoder->encoding = encoding;
-    return &decoder->filter;
+    return &decoder->transform;
 }

@@ -10,4 +10,4 @@
 enum { EBCDIC_NL = 0x15, EBCDIC_LF = 0x25 };
 
 /* What it finds goes into `encoding`, which must outlive it. */
-struct filter *decoder_open(struct encoding *encoding, struct error *error);
+struct transform *decoder_open(struct encoding *encoding, struct error *error);

@@ -15,18 +15,19 @@ struct converter {
     struct encoding encoding;
 };
 
-static size_t run_iconv(iconv_t handle, struct flow *flow)
+static size_t run_iconv(iconv_t handle, struct transfer *transfer)
 {
-    return iconv(handle, (char **)&flow->source.data, &flow->source.length, &flow->into, &flow->room);
+    return iconv(handle, (char **)&transfer->source.data, &transfer->source.length, &transfer->into,
+                 &transfer->room);
 }
 
 /* How the encoding writes `sample`: empty if it cannot. Traits are asked of iconv, as names have many
  * aliases. */
 static struct text spell(iconv_t handle, struct text sample, char space[FLOW_LEAST_ROOM])
 {
-    struct flow flow = {.source = sample, .into = space, .room = FLOW_LEAST_ROOM};
+    struct transfer transfer = {.source = sample, .into = space, .room = FLOW_LEAST_ROOM};
     iconv(handle, NULL, NULL, NULL, NULL);
-    return run_iconv(handle, &flow) == ICONV_STOPPED ? TEXT("") : text_between(space, flow.into);
+    return run_iconv(handle, &transfer) == ICONV_STOPPED ? TEXT("") : text_between(space, transfer.into);
 }
 
 static void learn_traits(struct encoding *encoding, iconv_t handle)
@@ -142,23 +143,23 @@ static bool fail_to_encode(const struct encoding *encoding, struct text rest, st
                       encoding->option);
 }
 
-bool converter_step(struct converter *converter, struct flow *flow, struct error *error)
+bool converter_step(struct converter *converter, struct transfer *transfer, struct error *error)
 {
-    if (!flow->source.length) {
+    if (!transfer->source.length) {
         /* Some encodings hold a letter back for its accents, or have a shift to undo. */
-        if (flow->last)
-            iconv(converter->iconv, NULL, NULL, &flow->into, &flow->room);
+        if (transfer->last)
+            iconv(converter->iconv, NULL, NULL, &transfer->into, &transfer->room);
         return true;
     }
-    if (run_iconv(converter->iconv, flow) != ICONV_STOPPED || errno == E2BIG)
+    if (run_iconv(converter->iconv, transfer) != ICONV_STOPPED || errno == E2BIG)
         return true;
     bool cut = errno == EINVAL;
-    if (cut && !flow->last)
+    if (cut && !transfer->last)
         return true;
     iconv(converter->iconv, NULL, NULL, NULL, NULL);
     if (converter->conversion == CONVERT_TO_UTF8)
-        return fail_to_decode(&converter->encoding, flow->source, cut, error);
-    return fail_to_encode(&converter->encoding, flow->source, error);
+        return fail_to_decode(&converter->encoding, transfer->source, cut, error);
+    return fail_to_encode(&converter->encoding, transfer->source, error);
 }
 
 bool converter_consume(struct converter *converter, struct text *text, struct buffer *buffer,
@@ -166,13 +167,14 @@ bool converter_consume(struct converter *converter, struct text *text, struct bu
 {
     for (bool flushed = false; !flushed;) {
         flushed = text->length == 0;
-        struct flow flow = {.source = *text, .last = true, .room = 2 * text->length + FLOW_LEAST_ROOM};
-        flow.into = buffer_reserve(buffer, flow.room, error);
-        if (!flow.into)
+        struct transfer transfer = {
+            .source = *text, .last = true, .room = 2 * text->length + FLOW_LEAST_ROOM};
+        transfer.into = buffer_reserve(buffer, transfer.room, error);
+        if (!transfer.into)
             return false;
-        bool converted = converter_step(converter, &flow, error);
-        buffer->length = (size_t)(flow.into - buffer->data);
-        *text = flow.source;
+        bool converted = converter_step(converter, &transfer, error);
+        buffer->length = (size_t)(transfer.into - buffer->data);
+        *text = transfer.source;
         if (!converted)
             return false;
     }

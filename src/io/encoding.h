@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "io/filter.h"
+#include "io/transform.h"
 
 /* All that it takes to write text as a file had it. Zeroed, it is UTF-8, which needs no conversion. */
 struct encoding {
@@ -38,5 +38,5 @@ bool converter_append(struct converter *converter, struct text text, struct buff
 bool converter_consume(struct converter *converter, struct text *text, struct buffer *buffer,
                        struct error *error);
 
-/* Converts a piece of a stream, as a filter's step does. */
-bool converter_step(struct converter *converter, struct flow *flow, struct error *error);
+/* Converts a piece of a stream, as a transform's step does. */
+bool converter_step(struct converter *converter, struct transfer *transfer, struct error *error);

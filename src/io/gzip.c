@@ -22,7 +22,7 @@ static const struct library isal = {"libisal.so.2", "libisal2", FUNCTIONS(LIBRAR
 enum { LONGEST_HEADER = 1 << 20 };
 
 struct inflater {
-    struct filter filter;
+    struct transform transform;
     struct functions call;
     uint64_t offset;
     bool in_member;
@@ -41,20 +41,20 @@ static bool recognises(struct text start)
     return text_starts_with(start, TEXT("\x1F\x8B\x08"));
 }
 
-static void advance(struct inflater *inflater, struct flow *flow, size_t taken, size_t made)
+static void advance(struct inflater *inflater, struct transfer *transfer, size_t taken, size_t made)
 {
     inflater->offset += taken;
-    flow_advance(flow, taken, made);
+    transfer_advance(transfer, taken, made);
 }
 
 /* A header is taken only when it is all there, as ISA-L does not resume one reliably. */
-static bool begin_member(struct inflater *inflater, struct flow *flow, struct error *error)
+static bool begin_member(struct inflater *inflater, struct transfer *transfer, struct error *error)
 {
     /* Tapes and block devices pad a file with zeros. */
-    while (inflater->offset && flow->source.length && flow->source.data[0] == '\0')
-        advance(inflater, flow, 1, 0);
-    struct text source = flow->source;
-    if (source.length < CODEC_MAGIC_SIZE && !flow->last)
+    while (inflater->offset && transfer->source.length && transfer->source.data[0] == '\0')
+        advance(inflater, transfer, 1, 0);
+    struct text source = transfer->source;
+    if (source.length < CODEC_MAGIC_SIZE && !transfer->last)
         return true;
     if (!inflater->offset && !codec_check_start(&gzip_codec, source, error))
         return false;
@@ -71,56 +71,56 @@ static bool begin_member(struct inflater *inflater, struct flow *flow, struct er
     state->avail_in = (uint32_t)source.length;
     int status = inflater->call.isal_read_gzip_header(state, &header);
     if (status == ISAL_END_INPUT && source.length < LONGEST_HEADER)
-        return !flow->last || codec_fail_cut(&gzip_codec, inflater->offset + source.length, error);
+        return !transfer->last || codec_fail_cut(&gzip_codec, inflater->offset + source.length, error);
     if (status != ISAL_DECOMP_OK)
         return codec_fail_corrupt(&gzip_codec, inflater->offset, "a header is invalid", error);
     state->crc_flag = ISAL_GZIP_NO_HDR_VER;
     inflater->in_member = true;
-    advance(inflater, flow, source.length - state->avail_in, 0);
+    advance(inflater, transfer, source.length - state->avail_in, 0);
     return true;
 }
 
-static bool inflater_step(struct filter *filter, struct flow *flow, struct error *error)
+static bool inflater_step(struct transform *transform, struct transfer *transfer, struct error *error)
 {
-    struct inflater *inflater = (struct inflater *)filter;
+    struct inflater *inflater = (struct inflater *)transform;
     if (!inflater->in_member)
-        return begin_member(inflater, flow, error);
+        return begin_member(inflater, transfer, error);
 
     struct inflate_state *state = &inflater->state;
-    state->next_in = (uint8_t *)flow->source.data;
-    state->avail_in = (uint32_t)flow->source.length;
-    state->next_out = (uint8_t *)flow->into;
-    state->avail_out = (uint32_t)MIN(flow->room, INT32_MAX);
+    state->next_in = (uint8_t *)transfer->source.data;
+    state->avail_in = (uint32_t)transfer->source.length;
+    state->next_out = (uint8_t *)transfer->into;
+    state->avail_out = (uint32_t)MIN(transfer->room, INT32_MAX);
     int status = inflater->call.isal_inflate(state);
-    size_t taken = flow->source.length - state->avail_in;
-    size_t made = (size_t)((char *)state->next_out - flow->into);
+    size_t taken = transfer->source.length - state->avail_in;
+    size_t made = (size_t)((char *)state->next_out - transfer->into);
     if (status != ISAL_DECOMP_OK)
         return codec_fail_corrupt(
             &gzip_codec, inflater->offset + taken,
             status == ISAL_INCORRECT_CHECKSUM ? "its checksum does not match" : "a block is invalid", error);
-    advance(inflater, flow, taken, made);
+    advance(inflater, transfer, taken, made);
     inflater->in_member = state->block_state != ISAL_BLOCK_FINISH;
     if (taken || made)
         return true;
     if (!inflater->in_member)
-        return begin_member(inflater, flow, error);
-    return !flow->last || codec_fail_cut(&gzip_codec, inflater->offset, error);
+        return begin_member(inflater, transfer, error);
+    return !transfer->last || codec_fail_cut(&gzip_codec, inflater->offset, error);
 }
 
-static void inflater_close(struct filter *filter)
+static void inflater_close(struct transform *transform)
 {
-    memory_free(filter);
+    memory_free(transform);
 }
 
-static struct filter *inflater_open(struct error *error)
+static struct transform *inflater_open(struct error *error)
 {
     struct inflater *inflater = memory_allocate(1, sizeof *inflater, error);
     if (!inflater || !library_load(&isal, &inflater->call, error)) {
         memory_free(inflater);
         return NULL;
     }
-    inflater->filter = (struct filter){inflater_step, inflater_close};
-    return &inflater->filter;
+    inflater->transform = (struct transform){inflater_step, inflater_close};
+    return &inflater->transform;
 }
 
 static bool deflater_append(struct compressor *compressor, struct text bytes, struct buffer *buffer,

@@ -24,11 +24,11 @@ enum { LAYER_READ_SIZE = 128 << 10 };
 enum pull { PULL_BYTES, PULL_END, PULL_IDLE, PULL_FAILED };
 
 struct layer {
-    struct filter *filter;
+    struct transform *transform;
     struct buffer source;
     size_t taken; /* of `source` */
     bool last;    /* nothing follows `source` */
-    bool starved; /* the filter can do nothing until `source` changes */
+    bool starved; /* the transform can do nothing until `source` changes */
     struct error fault;
 };
 
@@ -78,11 +78,11 @@ static bool open_file(struct input *input, const char *path, struct error *error
     return input->alarm >= 0 || fail_to_open(path, error);
 }
 
-static bool add_layer(struct input *input, struct filter *filter)
+static bool add_layer(struct input *input, struct transform *transform)
 {
-    if (filter)
-        input->layers[input->layer_count++] = (struct layer){.filter = filter, .starved = true};
-    return filter != NULL;
+    if (transform)
+        input->layers[input->layer_count++] = (struct layer){.transform = transform, .starved = true};
+    return transform != NULL;
 }
 
 struct input *input_open(const struct input_request *request, struct error *error)
@@ -110,7 +110,7 @@ void input_close(struct input *input)
     if (!input)
         return;
     for (size_t i = 0; i < input->layer_count; i++) {
-        input->layers[i].filter->close(input->layers[i].filter);
+        input->layers[i].transform->close(input->layers[i].transform);
         buffer_release(&input->layers[i].source);
     }
     if (input->descriptor >= 0)
@@ -166,17 +166,18 @@ static enum pull pull_file(struct input *input, char *into, size_t room, bool wa
     return PULL_END;
 }
 
-/* Runs the filter until the room is full, or it starves or fails. Returns how much it made. */
+/* Runs the transform until the room is full, or it starves or fails. Returns how much it made. */
 static size_t run_layer(struct layer *layer, char *into, size_t room)
 {
-    struct flow flow = {text_after(buffer_text(&layer->source), layer->taken), layer->last, into, room};
-    while (!layer->starved && !layer->fault.kind && flow.room >= FLOW_LEAST_ROOM) {
-        struct flow before = flow;
-        layer->filter->step(layer->filter, &flow, &layer->fault);
-        layer->starved = flow.source.length == before.source.length && flow.into == before.into;
+    struct transfer transfer = {text_after(buffer_text(&layer->source), layer->taken), layer->last, into,
+                                room};
+    while (!layer->starved && !layer->fault.kind && transfer.room >= FLOW_LEAST_ROOM) {
+        struct transfer before = transfer;
+        layer->transform->step(layer->transform, &transfer, &layer->fault);
+        layer->starved = transfer.source.length == before.source.length && transfer.into == before.into;
     }
-    layer->taken = layer->source.length - flow.source.length;
-    return (size_t)(flow.into - into);
+    layer->taken = layer->source.length - transfer.source.length;
+    return (size_t)(transfer.into - into);
 }
 
 /* Pulls through the first `depth` layers. `*got` must start as 0, and stays so unless there are bytes. */

@@ -29,7 +29,7 @@ static const struct library zstd = {"libzstd.so.1", "libzstd1", FUNCTIONS(LIBRAR
 enum { LONGEST_WINDOW_BITS = 31 };
 
 struct unzstd {
-    struct filter filter;
+    struct transform transform;
     struct functions call;
     ZSTD_DCtx *context;
     uint64_t offset;
@@ -65,47 +65,47 @@ static bool fail_to_decompress(struct unzstd *unzstd, size_t status, struct erro
     }
 }
 
-static bool unzstd_step(struct filter *filter, struct flow *flow, struct error *error)
+static bool unzstd_step(struct transform *transform, struct transfer *transfer, struct error *error)
 {
-    struct unzstd *unzstd = (struct unzstd *)filter;
+    struct unzstd *unzstd = (struct unzstd *)transform;
     if (!unzstd->offset) {
-        if (flow->source.length < CODEC_MAGIC_SIZE && !flow->last)
+        if (transfer->source.length < CODEC_MAGIC_SIZE && !transfer->last)
             return true;
-        if (!codec_check_start(&zstd_codec, flow->source, error))
+        if (!codec_check_start(&zstd_codec, transfer->source, error))
             return false;
     }
-    if (!unzstd->in_frame && !flow->source.length)
+    if (!unzstd->in_frame && !transfer->source.length)
         return true;
 
-    ZSTD_inBuffer in = {flow->source.data, flow->source.length, 0};
-    ZSTD_outBuffer out = {flow->into, flow->room, 0};
+    ZSTD_inBuffer in = {transfer->source.data, transfer->source.length, 0};
+    ZSTD_outBuffer out = {transfer->into, transfer->room, 0};
     size_t status = unzstd->call.ZSTD_decompressStream(unzstd->context, &out, &in);
     if (unzstd->call.ZSTD_isError(status))
         return fail_to_decompress(unzstd, status, error);
     unzstd->offset += in.pos;
     unzstd->in_frame = status != 0;
-    flow_advance(flow, in.pos, out.pos);
-    if (flow->last && unzstd->in_frame && !in.pos && !out.pos)
+    transfer_advance(transfer, in.pos, out.pos);
+    if (transfer->last && unzstd->in_frame && !in.pos && !out.pos)
         return codec_fail_cut(&zstd_codec, unzstd->offset, error);
     return true;
 }
 
-static void unzstd_close(struct filter *filter)
+static void unzstd_close(struct transform *transform)
 {
-    struct unzstd *unzstd = (struct unzstd *)filter;
+    struct unzstd *unzstd = (struct unzstd *)transform;
     unzstd->call.ZSTD_freeDCtx(unzstd->context);
     memory_free(unzstd);
 }
 
-static struct filter *unzstd_open(struct error *error)
+static struct transform *unzstd_open(struct error *error)
 {
     struct unzstd *unzstd = memory_allocate(1, sizeof *unzstd, error);
     if (unzstd && library_load(&zstd, &unzstd->call, error)) {
-        unzstd->filter = (struct filter){unzstd_step, unzstd_close};
+        unzstd->transform = (struct transform){unzstd_step, unzstd_close};
         unzstd->context = unzstd->call.ZSTD_createDCtx();
         if (unzstd->context) {
             unzstd->call.ZSTD_DCtx_setParameter(unzstd->context, ZSTD_d_windowLogMax, LONGEST_WINDOW_BITS);
-            return &unzstd->filter;
+            return &unzstd->transform;
         }
         fail(error, "out of memory");
     }

@@ -1,0 +1,33 @@
+/* Address space that fills from one end and never moves, so an offset into it is as good as a pointer. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <pthread.h>
+
+enum { REGION_OFFSET_BITS = 40 };
+
+struct region {
+    char *base;
+    size_t reserved;
+    size_t usable;
+    size_t used;
+    pthread_mutex_t lock;
+};
+
+/* Reserves as much as the machine could ever fill; pages cost nothing until they are claimed. */
+bool region_init(struct region *region, struct error *error);
+/* Zeroed bytes, aligned to 64, followed by PADDING that nobody else writes. Any thread may claim. */
+void *region_claim(struct region *region, size_t size, struct error *error);
+/* Does nothing to a zeroed region. */
+void region_release(struct region *region);
+
+/* One thread's supply of small pieces of a region. Set `region` and zero the rest. */
+struct region_cursor {
+    struct region *region;
+    char *next;
+    size_t room;
+};
+
+/* Zeroed, and aligned to 8. */
+void *region_take(struct region_cursor *cursor, size_t size, struct error *error);

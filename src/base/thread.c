@@ -1,0 +1,133 @@
+#include "base/thread.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { STACK_SIZE = 1 << 20 };
+
+/* Longer than a chunk takes to write. Waking a sleeper would cost a third of that at every turn. */
+static const double SPIN_SECONDS = 0.0005;
+
+static unsigned cgroup_cpus(void)
+{
+    char line[64] = "";
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return MOST_THREADS;
+    bool got = fgets(line, sizeof line, file) != NULL;
+    fclose(file);
+
+    char *rest;
+    unsigned long quota = strtoul(line, &rest, 10);
+    unsigned long period = strtoul(rest, NULL, 10);
+    return got && quota && period ? (unsigned)MIN((quota + period - 1) / period, MOST_THREADS) : MOST_THREADS;
+}
+
+unsigned threads_allowed(void)
+{
+    cpu_set_t set;
+    unsigned cpus = sched_getaffinity(0, sizeof set, &set) ? MOST_THREADS : (unsigned)CPU_COUNT(&set);
+    unsigned quota = cgroup_cpus();
+    return MIN(cpus, quota);
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes))
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    bool started = pthread_create(thread, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+struct loop {
+    parallel_task *task;
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+struct looper {
+    struct loop *loop;
+    pthread_t thread;
+    unsigned worker;
+    size_t failed_at;
+    struct error error;
+};
+
+/* Indexes are handed out in order, so all those below a failed one have been started, and will finish. */
+static void *run_loop(void *argument)
+{
+    struct looper *looper = argument;
+    struct loop *loop = looper->loop;
+    looper->failed_at = SIZE_MAX;
+    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
+        if (!loop->task(loop->context, looper->worker, index, &looper->error)) {
+            looper->failed_at = index;
+            atomic_store(&loop->next, loop->count);
+        }
+    }
+    return NULL;
+}
+
+bool parallel_for(unsigned threads, size_t count, parallel_task *task, void *context, struct error *error)
+{
+    struct loop loop = {task, context, count, 0};
+    threads = (unsigned)MIN(threads, count);
+    struct looper *loopers = memory_allocate(threads, sizeof *loopers, error);
+    if (!loopers)
+        return false;
+
+    unsigned started = 1;
+    for (; started < threads; started++) {
+        loopers[started] = (struct looper){.loop = &loop, .worker = started};
+        if (!thread_start(&loopers[started].thread, run_loop, &loopers[started]))
+            break;
+    }
+    loopers[0].loop = &loop;
+    run_loop(&loopers[0]);
+
+    const struct looper *first = &loopers[0];
+    for (unsigned i = 1; i < started; i++) {
+        pthread_join(loopers[i].thread, NULL);
+        if (loopers[i].failed_at < first->failed_at)
+            first = &loopers[i];
+    }
+    bool ok = first->failed_at == SIZE_MAX;
+    if (!ok)
+        *error = first->error;
+    memory_free(loopers);
+    return ok;
+}
+
+void turnstile_enter(struct turnstile *turnstile, uint64_t ticket)
+{
+    if (atomic_load(&turnstile->turn) == ticket)
+        return;
+    for (double until = clock_seconds() + SPIN_SECONDS; clock_seconds() < until; sched_yield()) {
+        if (atomic_load(&turnstile->turn) == ticket)
+            return;
+    }
+    pthread_mutex_lock(&turnstile->lock);
+    atomic_fetch_add(&turnstile->sleepers, 1);
+    while (atomic_load(&turnstile->turn) != ticket)
+        pthread_cond_wait(&turnstile->moved, &turnstile->lock);
+    atomic_fetch_sub(&turnstile->sleepers, 1);
+    pthread_mutex_unlock(&turnstile->lock);
+}
+
+void turnstile_leave(struct turnstile *turnstile)
+{
+    atomic_fetch_add(&turnstile->turn, 1);
+    if (atomic_load(&turnstile->sleepers)) {
+        pthread_mutex_lock(&turnstile->lock);
+        pthread_cond_broadcast(&turnstile->moved);
+        pthread_mutex_unlock(&turnstile->lock);
+    }
+}

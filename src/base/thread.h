@@ -1,0 +1,37 @@
+/* Threads: how many to use, a parallel loop, and a gate that admits them in a given order. */
+#pragma once
+
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { MOST_THREADS = 1024 };
+
+/* The CPUs that this process may use, by its affinity and its cgroup's quota. */
+unsigned threads_allowed(void);
+
+/* Starts a thread with a small stack. False only means that the work is left to those already running. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
+/* `worker` is below the number of threads, and names the caller's scratch for this thread. */
+typedef bool parallel_task(void *context, unsigned worker, size_t index, struct error *error);
+
+/* Runs the task for every index below `count`. Of several failures, the lowest index's is reported. */
+bool parallel_for(unsigned threads, size_t count, parallel_task *task, void *context, struct error *error);
+
+/* Admits ticket 0, then 1, and so on. What one holder wrote, the next one sees. */
+struct turnstile {
+    _Alignas(64) _Atomic uint64_t turn;
+    atomic_uint sleepers;
+    pthread_mutex_t lock;
+    pthread_cond_t moved;
+};
+
+#define TURNSTILE_INITIALIZER \
+    { \
+        .lock = PTHREAD_MUTEX_INITIALIZER, .moved = PTHREAD_COND_INITIALIZER \
+    }
+
+void turnstile_enter(struct turnstile *turnstile, uint64_t ticket);
+void turnstile_leave(struct turnstile *turnstile);

@@ -1,0 +1,34 @@
+#include "batch/row.h"
+
+#include "base/memory.h"
+
+static inline void pack(struct row *row, unsigned shift, bool kinds, const struct cell *const *columns,
+                        size_t cells, size_t record, char separator)
+{
+    size_t size = (size_t)1 << shift;
+    char *start = (char *)row;
+    char *body = row->rest + ((cells + 1) << shift) + (kinds ? cells : 0);
+    char *out = body;
+    for (size_t slot = 0; slot < cells; slot++) {
+        struct cell cell = columns[slot][record];
+        uint32_t bound = (uint32_t)(out - start);
+        memcpy(row->rest + (slot << shift), &bound, size);
+        if (kinds)
+            *(body - 1 - slot) = (char)cell.kind;
+        out = copy_padded(out, cell.data, cell.length);
+        *out++ = separator;
+    }
+    uint32_t end = (uint32_t)(out - start);
+    memcpy(row->rest + (cells << shift), &end, size);
+}
+
+void row_pack(struct row *row, struct row_shape shape, const struct cell *const *columns, size_t cells,
+              size_t record, char separator)
+{
+    row->flags = shape.flags;
+    /* The usual shape gets a loop of its own from the compiler. */
+    if (LIKELY(!shape.flags))
+        pack(row, 0, false, columns, cells, record, separator);
+    else
+        pack(row, shape.flags & ROW_BOUND_SHIFT, shape.flags & ROW_KINDS, columns, cells, record, separator);
+}

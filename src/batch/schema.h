@@ -1,0 +1,46 @@
+/* The columns of a stream: first the source's own, then those that steps add. */
+#pragma once
+
+#include "value/value.h"
+
+enum { MOST_COLUMNS = 65536 };
+
+#define NO_COLUMN SIZE_MAX
+
+struct column {
+    struct text name; /* empty if it has none */
+    enum type type;   /* number or date if the source says so, else text */
+    uint32_t width;   /* in a fixed-width layout, else 0 */
+    bool hidden;      /* has no name and no place in the output */
+    size_t shadow;    /* the later, hidden column that is read and written instead of this one, or 0 */
+};
+
+/* Zeroed, it is empty. It owns its names. */
+struct schema {
+    struct column *columns;
+    size_t count;
+    struct buffer storage;
+    struct arena names;
+};
+
+/* Adds a column at the end, with a copy of its name. */
+bool schema_add(struct schema *schema, struct column column, struct error *error);
+bool schema_copy(struct schema *to, const struct schema *from, struct error *error);
+void schema_release(struct schema *schema);
+
+/* The column whose cells stand in the place of column `index`. */
+static inline size_t schema_current(const struct schema *schema, size_t index)
+{
+    return schema->columns[index].shadow ? schema->columns[index].shadow : index;
+}
+
+/*
+ * Counts the columns that `name` fits, up to two, and puts them in `found`: those named so exactly, or if
+ * there is none, those that differ only in case, blanks, `_` and `-`.
+ */
+bool schema_search(const struct schema *schema, struct text name, size_t found[2], size_t *count,
+                   struct error *error);
+
+/* The one column that `name` fits, or a usage error that names `source` and the nearest columns. */
+bool schema_find(const struct schema *schema, struct text name, const char *source, size_t *index,
+                 struct error *error);

@@ -1,0 +1,54 @@
+/* A source of batches. Each format has one, and so has a table in memory. */
+#pragma once
+
+#include "batch/batch.h"
+#include "batch/schema.h"
+
+enum supply { SUPPLY_BATCH, SUPPLY_END, SUPPLY_FAILED };
+
+/* All report faults in the batch's own error. */
+struct stream_operations {
+    /*
+     * Claims the next whole records into an empty batch, and sets its `stream` and `first_line`. One thread
+     * at a time, so it does as little as it can.
+     */
+    enum supply (*read)(struct stream *stream, struct batch *batch);
+    /*
+     * Finds the records in what `read` claimed. Many threads at once. A fault in the data is batch_fail or
+     * batch_set_aside, and false means that the batch is of no use. NULL if `read` leaves nothing to do.
+     */
+    bool (*parse)(struct batch *batch);
+    /* Fills one cell for each record, of any fate. NULL if `read` or `parse` gives every column. */
+    bool (*locate)(struct batch *batch, size_t column, struct cell *cells);
+    /* From any thread: ends a `read` that waits. May be NULL. */
+    void (*cancel)(struct stream *stream);
+    /* Frees what the stream holds beyond its schema, and the stream. */
+    void (*close)(struct stream *stream);
+};
+
+/* The first member of each kind of stream. */
+struct stream {
+    const struct stream_operations *operations;
+    const char *name; /* for messages */
+    const char *unit; /* what places are counted in: "line", "record" or "row"; NULL if there is only one */
+    struct schema schema;
+    uint64_t size;   /* of the file, or 0 if unknown */
+    bool is_input;   /* not a table, so --bad-rows applies */
+    bool semicolons; /* separated by `;`, a sign of a decimal comma */
+};
+
+/* Sets up a stream that passes on the records of `model`. It can be closed even on failure. */
+bool stream_init_like(struct stream *stream, const struct stream_operations *operations,
+                      const struct stream *model, struct error *error);
+void stream_cancel(struct stream *stream);
+/* Takes NULL too. */
+void stream_close(struct stream *stream);
+
+/* What the names of the stream's options start with. */
+static inline const char *stream_option_prefix(const struct stream *stream)
+{
+    return stream->is_input ? "--" : "--table-";
+}
+
+/* Puts "FILE, line N, column 'C'" before the message. `column` may be NULL. Returns false. */
+bool stream_place(const struct stream *stream, uint64_t line, const struct text *column, struct error *error);

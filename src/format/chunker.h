@@ -1,0 +1,51 @@
+/* Cuts a file's bytes into chunks of whole records, for any format that can say where a record ends. */
+#pragma once
+
+#include "batch/stream.h"
+#include "format/kernels.h"
+#include "io/input.h"
+
+enum { RECORD_LIMIT = 64 << 20 };
+
+struct chunker {
+    struct input *input;
+    const struct kernels *kernels;
+    struct buffer pending; /* read, but not yet handed out from `taken` on */
+    size_t taken;
+    bool ended;   /* the input has nothing beyond `pending` */
+    bool started; /* a chunk has been handed out */
+    uint64_t line;
+    size_t size;        /* of the next chunk, roughly */
+    bool fixed_size;    /* by the variable KEYWAY_CHUNK */
+    struct error fault; /* met in reading; reported after the records before it */
+};
+
+/* Takes the input, even on failure. */
+bool chunker_init(struct chunker *chunker, struct input *input, struct error *error);
+/* May be called twice. */
+void chunker_release(struct chunker *chunker);
+
+/* For reading a file's head: the bytes not yet handed out, padded. They are all that is left if `ended`. */
+struct text chunker_peek(const struct chunker *chunker);
+/* Makes those bytes more, or sets `ended`. Refuses to go past RECORD_LIMIT. */
+bool chunker_peek_further(struct chunker *chunker, const struct stream *stream, struct error *error);
+void chunker_skip(struct chunker *chunker, size_t count);
+
+/* Returns the length of some whole records at the start of `bytes`, as many as is cheap; 0 if none is whole.
+ */
+typedef size_t chunker_split(const struct stream *stream, struct text bytes);
+
+/*
+ * A stream's `read`. The last chunk is whatever is left, whole or not, and every file gives at least one.
+ * A NUL follows the chunk.
+ */
+enum supply chunker_read(struct chunker *chunker, struct stream *stream, chunker_split *split,
+                         struct batch *batch);
+
+/* Fails, with the line, unless the `bytes`, which start on `first_line`, are UTF-8. `valid` is where. */
+bool chunker_check_utf8(const struct kernels *kernels, const struct stream *stream, struct text bytes,
+                        uint64_t first_line, size_t *valid, struct error *error);
+
+/* After parsing: cuts the batch short at the first record that is not UTF-8, and numbers its records' lines.
+ */
+bool chunker_finish_batch(const struct kernels *kernels, struct batch *batch);

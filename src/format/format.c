@@ -1,0 +1,203 @@
+#include "format/format.h"
+
+#include "format/signature.h"
+#include "io/path.h"
+
+static const struct format *format_of(enum format_name name)
+{
+    static const struct format *const formats[] = {
+        [FORMAT_CSV] = &format_delimited, [FORMAT_TSV] = &format_delimited, [FORMAT_JSONL] = &format_json,
+        [FORMAT_JSON] = &format_json,     [FORMAT_FIXED] = &format_fixed,   [FORMAT_XLSX] = &format_xlsx,
+    };
+    return formats[name];
+}
+
+static bool format_by_extension(const char *path, enum format_name *format)
+{
+    static const struct {
+        const char *extension;
+        enum format_name format;
+    } known[] = {
+        {"csv", FORMAT_CSV},      {"tsv", FORMAT_TSV},   {"tab", FORMAT_TSV},   {"jsonl", FORMAT_JSONL},
+        {"ndjson", FORMAT_JSONL}, {"json", FORMAT_JSON}, {"xlsx", FORMAT_XLSX}, {"xlsm", FORMAT_XLSX},
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (path_has_extension(path, known[i].extension)) {
+            *format = known[i].format;
+            return true;
+        }
+    }
+    return false;
+}
+
+enum format_name format_for_input(const struct options *options, enum side side, const char *path,
+                                  bool *stated)
+{
+    enum format_name format = FORMAT_CSV;
+    *stated = true;
+    if (options_given(options, option_on(side, OPTION_FORMAT)))
+        return (enum format_name)options_number(options, option_on(side, OPTION_FORMAT), format);
+    if (options_given(options, option_on(side, OPTION_LAYOUT)) ||
+        options_given(options, option_on(side, OPTION_COPYBOOK)))
+        return FORMAT_FIXED;
+    *stated = format_by_extension(path, &format);
+    return format;
+}
+
+bool format_stays(enum format_name from, enum format_name to)
+{
+    return format_of(from) == format_of(to);
+}
+
+/* An option that the file's format has no use for is a mistake, and ignoring it would hide that. */
+static bool check_options(const struct reader_request *request, const char *name, const struct format *format,
+                          struct error *error)
+{
+    static const struct {
+        enum option first, last;
+        const struct format *format;
+        const char *files;
+    } owners[] = {
+        {OPTION_DELIMITER, OPTION_QUOTE, &format_delimited, "delimited files"},
+        {OPTION_LAYOUT, OPTION_RECORD_LENGTH, &format_fixed, "fixed-width files, which need a layout"},
+        {OPTION_SHEET, OPTION_RANGE, &format_xlsx, "workbooks"},
+    };
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        for (enum option option = owners[i].first; option <= owners[i].last; option++) {
+            if (format == owners[i].format ||
+                !options_given(request->options, option_on(request->side, option)))
+                continue;
+            fail_usage(error, "%s is for %s, and %s is not read as one",
+                       option_name(option_on(request->side, option)).text, owners[i].files, name);
+            return error_hint(error, "leave it out, or give %s",
+                              option_name(option_on(request->side, OPTION_FORMAT)).text);
+        }
+    }
+    return true;
+}
+
+struct reader *reader_open(const char *path, const struct reader_request *request, struct error *error)
+{
+    bool stated;
+    enum format_name name = format_for_input(request->options, request->side, path, &stated);
+    const struct format *format = format_of(name);
+    struct reader *reader = memory_allocate(1, format->reader_size, error);
+    if (!reader)
+        return NULL;
+    reader->stream = (struct stream){
+        .operations = format->stream_operations,
+        .name = strcmp(path, "-") == 0 ? "standard input" : path,
+        .unit = "line",
+        .is_input = request->side == SIDE_INPUT,
+    };
+    reader->format = name;
+    reader->format_stated = stated;
+    if (!check_options(request, reader->stream.name, format, error) ||
+        !format->open(reader, path, request, error)) {
+        stream_close(&reader->stream);
+        return NULL;
+    }
+    if (reader->chunker.input)
+        reader->encoding = *input_encoding(reader->chunker.input);
+    return reader;
+}
+
+bool reader_start(struct reader *reader, const char *path, const struct reader_request *request, bool decode,
+                  struct error *error)
+{
+    enum option option = option_on(request->side, OPTION_ENCODING);
+    struct input_request wanted = {
+        .path = path,
+        .encoding = decode ? options_text(request->options, option) : NULL,
+        .encoding_option = request->side == SIDE_TABLE ? "--table-encoding" : "--encoding",
+    };
+    struct chunker *chunker = &reader->chunker;
+    struct input *input = input_open(&wanted, error);
+    if (!input || !chunker_init(chunker, input, error))
+        return false;
+    reader->stream.size = input_size(input);
+
+    while (!chunker_peek(chunker).length && !chunker->ended) {
+        if (!chunker_peek_further(chunker, &reader->stream, error))
+            return false;
+    }
+    if (chunker_peek(chunker).length)
+        return !decode || signature_check_text(&reader->stream, chunker_peek(chunker), error);
+    fail(error, "%s is empty", reader->stream.name);
+    return error_hint(error, "whatever made it may have failed; a file with no records still has its header");
+}
+
+void reader_cancel(struct stream *stream)
+{
+    struct reader *reader = (struct reader *)stream;
+    if (reader->chunker.input)
+        input_cancel(reader->chunker.input);
+}
+
+void reader_close(struct stream *stream)
+{
+    struct reader *reader = (struct reader *)stream;
+    chunker_release(&reader->chunker);
+    memory_free(reader);
+}
+
+bool reader_check_alike(const struct reader *first, const struct reader *other, struct error *error)
+{
+    const struct format *format = format_of(first->format);
+    const struct schema *expected = &first->stream.schema, *found = &other->stream.schema;
+    const char *first_name = first->stream.name, *name = other->stream.name;
+    size_t same = 0;
+    while (same < MIN(expected->count, found->count) &&
+           text_equal(expected->columns[same].name, found->columns[same].name))
+        same++;
+
+    if (format != format_of(other->format) || (format->same_dialect && !format->same_dialect(first, other)))
+        fail(error, "%s is not in the format and dialect of %s", name, first_name);
+    else if (same < MIN(expected->count, found->count))
+        fail(error, "the header of %s differs from that of %s: column %zu is %s, not %s", name, first_name,
+             same + 1, quoted(found->columns[same].name).text, quoted(expected->columns[same].name).text);
+    else if (expected->count != found->count)
+        fail(error, "the header of %s differs from that of %s: it has %zu columns, not %zu", name, first_name,
+             found->count, expected->count);
+    else
+        return true;
+    return error_hint(error, "inputs share one output, so they must be alike; enrich this one on its own");
+}
+
+enum format_name format_for_output(const struct options *options, enum format_name source, enum fate fate,
+                                   const char *path)
+{
+    /* A side file takes records as they were read. A workbook's have no bytes, so there its name decides. */
+    if (fate != FATE_MAIN && source != FORMAT_XLSX)
+        return source;
+    enum format_name format = fate == FATE_MAIN ? source : FORMAT_CSV;
+    if (fate == FATE_MAIN && options_given(options, OPTION_TO))
+        return (enum format_name)options_number(options, OPTION_TO, format);
+    format_by_extension(path, &format);
+    return format;
+}
+
+struct writer *writer_open(const struct writer *request, struct outputs *outputs, const char *path,
+                           const char *option, struct error *error)
+{
+    const struct format *format = format_of(request->format);
+    bool stays = request->source && format_stays(request->source->format, request->format);
+    struct output_request wanted = {path, option, stays ? &request->source->encoding : NULL};
+    struct output *output = outputs_open(outputs, &wanted, error);
+    struct writer *writer = output ? memory_allocate(1, format->writer_size, error) : NULL;
+    if (!writer)
+        return NULL;
+    *writer = *request;
+    writer->operations = format->writer_operations;
+    writer->output = output;
+    if (format->prepare(writer, error))
+        return writer;
+    writer_close(writer);
+    return NULL;
+}
+
+void writer_close(struct writer *writer)
+{
+    if (writer)
+        writer->operations->close(writer);
+}

@@ -1,0 +1,11 @@
+/* Every kernel, in terms of whichever base/simd_SET.h was included before this. */
+#pragma once
+
+#include "format/delimited/scan_body.h"
+#include "format/kernels.h"
+#include "format/text_body.h"
+
+#define KERNELS \
+    { \
+        count_lines, find_invalid_utf8, find_separators \
+    }

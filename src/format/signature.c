@@ -1,0 +1,37 @@
+#include "format/signature.h"
+
+static bool looks_like_utf16(struct text start)
+{
+    const char *bytes = start.data;
+    return text_starts_with(start, TEXT("\xFF\xFE")) || text_starts_with(start, TEXT("\xFE\xFF")) ||
+           (start.length >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3]);
+}
+
+bool signature_check_text(const struct stream *stream, struct text start, struct error *error)
+{
+    static const struct {
+        const char *magic, *what, *hint;
+    } known[] = {
+        {"PK\x03\x04", "a zip archive or a workbook",
+         "unpack it; or if it is a workbook, give it the extension .xlsx"},
+        {"\xD0\xCF\x11\xE0", "an old .xls or an encrypted workbook",
+         "save it as .xlsx without a password, or as CSV"},
+        {"PAR1\x15", "a Parquet file", "convert it to CSV or JSON lines"},
+        {"SQLite format 3", "an SQLite database", "export the table as CSV"},
+        {"BZh91AY", "compressed with bzip2", "decompress it into a pipe; .gz and .zst are read directly"},
+        {"\xFD"
+         "7zXZ",
+         "compressed with xz", "decompress it into a pipe; .gz and .zst are read directly"},
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (text_starts_with(start, text_of(known[i].magic))) {
+            fail(error, "%s is %s, not text", stream->name, known[i].what);
+            return error_hint(error, "%s", known[i].hint);
+        }
+    }
+    if (!looks_like_utf16(start))
+        return true;
+    fail(error, "the text is not UTF-8, and looks like UTF-16");
+    error_hint(error, "give %sencoding UTF-16", stream_option_prefix(stream));
+    return stream_place(stream, 1, NULL, error);
+}

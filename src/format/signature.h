@@ -1,0 +1,6 @@
+/* Tells a file that is plainly not text by its first bytes, so that the message can say what it is. */
+#pragma once
+
+#include "batch/stream.h"
+
+bool signature_check_text(const struct stream *stream, struct text start, struct error *error);

@@ -1,0 +1,26 @@
+/* A stream whose first batches can be looked at before a run, which then gets them as if they were new. */
+#pragma once
+
+#include "batch/stream.h"
+
+struct lookahead {
+    struct stream stream;
+    struct stream *source;
+    size_t width;
+    bool takes_bad_rows;
+    struct buffer held; /* pointers to batches with their errors */
+    size_t given;
+    size_t records; /* in all that are held */
+    bool ended;     /* nothing more can be held: the source has ended or failed */
+    bool whole;     /* it has ended, so what is held is all there is */
+};
+
+/* Takes `source`, even on failure. The other two are as in the pipeline that will read it. */
+struct lookahead *lookahead_open(struct stream *source, size_t width, bool takes_bad_rows,
+                                 struct error *error);
+
+/*
+ * Gives the parsed batch at `index`, reading it if it is the next; NULL if there is none. A fault in the
+ * data is kept for the run to meet in its place.
+ */
+bool lookahead_batch(struct lookahead *lookahead, size_t index, struct batch **batch, struct error *error);
