@@ -25,6 +25,13 @@ struct kernels {
      */
     void (*find_separators)(const struct dialect *dialect, const char *data, size_t start, size_t stop,
                             struct separators *found);
+    /*
+     * Lists all that would end a JSON string: unescaped quotes, control characters, and escapes that stand
+     * for no character. `start` is not inside an escape, and `stops` has 64 entries to spare.
+     */
+    size_t (*find_string_stops)(const char *data, size_t start, size_t stop, uint32_t *stops);
+    /* Where the last whole JSON object that lies in no other ends, or 0. The text starts outside any. */
+    size_t (*find_objects_end)(struct text text);
 };
 
 extern const struct kernels kernels_portable, kernels_neon, kernels_avx2, kernels_avx512;

@@ -1,0 +1,98 @@
+/* Where the records of a JSON file start and end. */
+#include "format/json/grammar.h"
+#include "format/json/json.h"
+#include "io/decoder.h"
+
+/* A fault this near the end of what has been read may be a token that is merely cut. */
+static bool may_be_cut(const char *fault, struct text bytes)
+{
+    const char *end = bytes.data + bytes.length;
+    const char *token_end = fault + strspn(fault, "+-.0123456789ABCDEF\\abcdeflnrstu");
+    return token_end >= end;
+}
+
+/* False if more bytes are needed. */
+static bool find_framing(struct json_reader *self, struct text bytes)
+{
+    const char *start = json_skip_space(bytes.data), *at = start, *end = bytes.data + bytes.length;
+    self->framing = *start == '[' ? FRAMING_ARRAY : FRAMING_LINES;
+    if (*start != '{')
+        return start < end;
+    bool faulty = json_check(&at, false) != NULL;
+    bool spreads = json_has_line_end(text_between(start, at));
+    if (faulty ? spreads && (self->reader.format == FORMAT_JSON || json_is_line_end(start[1]))
+               : spreads || *json_skip_blanks(at) == '{')
+        self->framing = FRAMING_SEQUENCE;
+    return faulty ? !may_be_cut(at, bytes) : spreads || json_skip_blanks(at) + (*at == '\r') < end;
+}
+
+bool json_start(struct json_reader *self, const char *path, const struct reader_request *request,
+                struct error *error)
+{
+    struct chunker *chunker = &self->reader.chunker;
+    chunker_release(chunker);
+    *chunker = (struct chunker){0};
+    if (!reader_start(&self->reader, path, request, true, error))
+        return false;
+    for (;;) {
+        struct text head = chunker_peek(chunker), mark = TEXT(UTF8_MARK);
+        self->marked = text_starts_with(head, mark);
+        bool known = find_framing(self, text_after(head, self->marked ? mark.length : 0));
+        if (chunker->ended || (known && !text_starts_with(mark, head))) {
+            const char *line_end = memchr(head.data, '\n', head.length);
+            self->crlf = line_end && line_end > head.data && line_end[-1] == '\r';
+            chunker_skip(chunker, self->marked ? mark.length : 0);
+            return true;
+        }
+        if (!chunker_peek_further(chunker, &self->reader.stream, error))
+            return false;
+    }
+}
+
+/* A CR at the very end may be half of a CRLF. */
+static size_t split_lines(struct text bytes)
+{
+    const char *last = memrchr(bytes.data, '\n', bytes.length);
+    if (!last && bytes.length)
+        last = memrchr(bytes.data, '\r', bytes.length - 1);
+    return last ? (size_t)(last + 1 - bytes.data) : 0;
+}
+
+/* Whether bytes that hold no whole object are wrong already, so that reading on would only hide the fault. */
+static bool is_hopeless(const struct json_reader *self, struct text bytes, bool first)
+{
+    const char *at = json_skip_space(bytes.data), *end = bytes.data + bytes.length;
+    if (self->framing == FRAMING_ARRAY && *at == (first ? '[' : ','))
+        at = json_skip_space(at + 1);
+    if (*at == ']')
+        return json_skip_space(at + 1) < end;
+    if (*at != '{')
+        return at < end;
+    json_check(&at, false);
+    return !may_be_cut(at, bytes);
+}
+
+size_t json_split(const struct json_reader *self, struct text bytes, bool first)
+{
+    if (self->framing == FRAMING_LINES)
+        return split_lines(bytes);
+    size_t whole = self->reader.chunker.kernels->find_objects_end(bytes);
+    return !whole && is_hopeless(self, bytes, first) ? bytes.length : whole;
+}
+
+size_t json_column_after(size_t column, struct text bytes)
+{
+    for (const char *line_end = "\n\r"; *line_end; line_end++) {
+        const char *last = memrchr(bytes.data, *line_end, bytes.length);
+        if (last) {
+            bytes = text_between(last + 1, bytes.data + bytes.length);
+            column = 0;
+        }
+    }
+    for (size_t done = 0; done < bytes.length; done += LANES) {
+        lanes starts = (lanes)((lanes_load(bytes.data + done) & 0xC0) != 0x80);
+        lane_words words = (lane_words)(starts & 1 & lanes_first(bytes.length - done));
+        column += (words[0] + words[1]) * EVERY_BYTE(1) >> 56;
+    }
+    return column;
+}

@@ -1,0 +1,91 @@
+/* RFC 8259, byte by byte. All text given here ends in a NUL or a line end, and is padded. */
+#pragma once
+
+#include "value/lanes.h"
+
+enum { JSON_DEEPEST = 512 };
+
+static inline bool json_is_line_end(char byte)
+{
+    return byte == '\n' || byte == '\r';
+}
+
+static inline bool json_is_space(char byte)
+{
+    return is_blank(byte) || json_is_line_end(byte);
+}
+
+static inline const char *json_skip_space(const char *at)
+{
+    while (json_is_space(*at))
+        at++;
+    return at;
+}
+
+static inline const char *json_skip_blanks(const char *at)
+{
+    while (is_blank(*at))
+        at++;
+    return at;
+}
+
+/* Where the white space that ends at `at` starts, but not before `first`. */
+static inline const char *json_space_before(const char *first, const char *at)
+{
+    while (at > first && json_is_space(at[-1]))
+        at--;
+    return at;
+}
+
+static inline bool json_has_line_end(struct text text)
+{
+    return memchr(text.data, '\n', text.length) || memchr(text.data, '\r', text.length);
+}
+
+static inline const char *json_skip_digits(const char *at)
+{
+    for (;; at += sizeof(uint64_t)) {
+        uint64_t values = word_load(at) ^ EVERY_BYTE('0');
+        uint64_t others = (((values & EVERY_BYTE(0x7F)) + EVERY_BYTE(0x80 - 10)) | values) & EVERY_BYTE(0x80);
+        if (others)
+            return at + __builtin_ctzll(others) / 8;
+    }
+}
+
+/* The end of the number, `true`, `false` or `null` that starts here; NULL if none does. */
+static inline const char *json_word_end(const char *at)
+{
+    if (*at > '9') {
+        if (memcmp(at, "null", 4) == 0 || memcmp(at, "true", 4) == 0)
+            return at + 4;
+        return memcmp(at, "false", 5) == 0 ? at + 5 : NULL;
+    }
+    at += *at == '-';
+    const char *end = json_skip_digits(at);
+    if (end == at || (*at == '0' && end > at + 1))
+        return NULL;
+    if (*end == '.') {
+        if (!is_digit(end[1]))
+            return NULL;
+        end = json_skip_digits(end + 1);
+    }
+    if (LIKELY((*end | 0x20) != 'e'))
+        return end;
+    end += 1 + (end[1] == '+' || end[1] == '-');
+    return is_digit(*end) ? json_skip_digits(end) : NULL;
+}
+
+/* Reads what follows `\u`: 4 bytes, or 10 for a surrogate pair. 0 if it is malformed, or half a pair. */
+size_t json_read_character(const char *digits, uint32_t *character);
+
+/* Passes over one value, and returns NULL; or stops at a fault, and returns what is wrong there. */
+const char *json_check(const char **at, bool one_line);
+
+/* The end of a value that is known to be well formed. */
+const char *json_value_end(const char *at);
+
+/*
+ * Steps through a well-formed object: `*at` is its opening brace, or the end of a member's value. Gives the
+ * next key as it is spelt between its quotes, and leaves `*at` at the value, or else past the closing brace.
+ */
+bool json_next_key(const char **at, struct text *key);

@@ -1,0 +1,290 @@
+/* Writes records as JSON objects: their own bytes with members spliced in, or else every cell afresh. */
+#include "format/json/grammar.h"
+#include "format/json/json.h"
+#include "format/json/text.h"
+
+struct member {
+    struct batch_column source;
+    struct text label;
+    size_t column;
+    bool is_unnamed; /* left out where it is empty */
+    bool may_clash;  /* some record of the chunk has its key */
+    struct text own; /* of a replacement: the value that the current record has */
+};
+
+struct rendering {
+    const struct json_writer *self;
+    struct batch *batch;
+    struct batch *root; /* the one that was parsed */
+    struct buffer *out;
+    enum framing read_as;
+    struct member *added, *replacing;
+    size_t added_count, replacing_count;
+    size_t labels_length;
+    bool may_clash;
+};
+
+static inline struct cell cell_in(const struct member *member, size_t record)
+{
+    const struct batch_column *source = &member->source;
+    return source->rows ? row_cell(source->rows[record], source->slot) : source->cells[record];
+}
+
+/* Writes a cell that needs no escaping. */
+static inline char *put_plain(char *at, struct cell cell)
+{
+    if (cell.kind != CELL_TEXT && !cell.length)
+        return mempcpy(at, "null", 4);
+    bool is_string = cell.kind == CELL_TEXT || cell.kind == CELL_DATE;
+    *at = '"';
+    at = copy_padded(at + is_string, cell.data, cell.length);
+    *at = '"';
+    return at + is_string;
+}
+
+static inline bool write_member(struct buffer *out, struct text label, struct cell cell, bool *first,
+                                struct error *error)
+{
+    char *at = buffer_reserve(out, label.length + cell.length + 4, error);
+    if (!at)
+        return false;
+    at = copy_padded(at, label.data + *first, label.length - *first);
+    *first = false;
+    bool is_plain = !count_special(cell_text(cell), '"');
+    out->length = (size_t)((is_plain ? put_plain(at, cell) : at) - out->data);
+    return is_plain || json_write_value(out, cell, error);
+}
+
+static bool write_added(const struct rendering *rendering, size_t record, bool first)
+{
+    for (size_t i = 0; i < rendering->added_count; i++) {
+        const struct member *member = &rendering->added[i];
+        struct cell cell = cell_in(member, record);
+        if ((cell.length || !member->is_unnamed) &&
+            !write_member(rendering->out, member->label, cell, &first, rendering->batch->error))
+            return false;
+    }
+    return true;
+}
+
+/* The replacement whose value is the first from `from` on. One that lies inside another goes with it. */
+static const struct member *next_replaced(const struct rendering *rendering, size_t index, const char *from)
+{
+    const struct member *next = NULL;
+    for (size_t i = 0; i < rendering->replacing_count; i++) {
+        const struct member *member = &rendering->replacing[i];
+        if (member->own.length && member->own.data >= from && !cell_in(member, index).kept &&
+            (!next || member->own.data < next->own.data))
+            next = member;
+    }
+    return next;
+}
+
+/* Writes a record up to its tail: its bytes with values replaced, and then the members that it lacks. */
+static bool write_spliced(const struct rendering *rendering, size_t index)
+{
+    const struct batch *batch = rendering->batch;
+    struct buffer *out = rendering->out;
+    size_t origin = index;
+    for (const struct batch *level = batch; level->parent; level = level->parent)
+        origin = level->origins[origin];
+    for (size_t i = 0; i < rendering->replacing_count; i++) {
+        struct member *member = &rendering->replacing[i];
+        if (!json_find_column(rendering->root, origin, member->column, &member->own))
+            return false;
+    }
+
+    const char *start = batch->data + batch->records[index].start, *copied = start;
+    const char *end = start + batch->records[index].length;
+    for (const struct member *member; (member = next_replaced(rendering, index, copied));) {
+        if (!buffer_append_text(out, text_between(copied, member->own.data), batch->error) ||
+            !json_write_value(out, cell_in(member, index), batch->error))
+            return false;
+        copied = member->own.data + member->own.length;
+    }
+    if (!buffer_append_text(out, text_between(copied, end), batch->error))
+        return false;
+
+    bool first = end > start && json_space_before(start, end)[-1] == '{';
+    for (size_t i = 0; i < rendering->replacing_count; i++) {
+        const struct member *member = &rendering->replacing[i];
+        struct cell cell = cell_in(member, index);
+        if (!member->own.length &&
+            !write_member(out, member->label, cell.kept ? cell_empty(CELL_NULL) : cell, &first, batch->error))
+            return false;
+    }
+    return write_added(rendering, index, first);
+}
+
+static bool write_own_record(const struct rendering *rendering, size_t index)
+{
+    const struct json_writer *self = rendering->self;
+    const struct batch *batch = rendering->batch;
+    const struct record *record = &batch->records[index];
+    const char *start = batch->data + record->start, *end = start + record->size - record->ending;
+    struct buffer *out = rendering->out;
+    if (self->framing == FRAMING_ARRAY) {
+        struct text lead = rendering->read_as == FRAMING_ARRAY
+                               ? text_between(json_space_before(batch->data, start), start)
+                               : self->line_end;
+        if (!buffer_append_text(out, TEXT(","), batch->error) || !buffer_append_text(out, lead, batch->error))
+            return false;
+    }
+    size_t from = out->length;
+    if (!write_spliced(rendering, index) ||
+        !buffer_append_text(out, text_between(start + record->length, end), batch->error))
+        return false;
+    if (self->framing == FRAMING_ARRAY)
+        return true;
+    if (self->framing == FRAMING_LINES && rendering->read_as != FRAMING_LINES &&
+        json_has_line_end(text_between(start, end)))
+        out->length =
+            (size_t)(json_compact(out->data + from, text_after(buffer_text(out), from)) - out->data);
+    return buffer_append_text(out, record->ending ? (struct text){end, record->ending} : self->line_end,
+                              batch->error);
+}
+
+static bool write_new_record(const struct rendering *rendering, size_t index)
+{
+    bool is_element = rendering->self->framing == FRAMING_ARRAY;
+    struct buffer *out = rendering->out;
+    struct error *error = rendering->batch->error;
+    return (is_element ? buffer_append_text(out, TEXT(",\n{"), error)
+                       : buffer_append_text(out, TEXT("{"), error)) &&
+           write_added(rendering, index, true) &&
+           (is_element ? buffer_append_text(out, TEXT("}"), error)
+                       : buffer_append_text(out, TEXT("}\n"), error));
+}
+
+/*
+ * The usual record is a line that gets plain cells of one row. Writes such records from `index` on while
+ * there is room, and returns the first that it left.
+ */
+static size_t splice_usual(const struct rendering *rendering, size_t index)
+{
+    const struct record *records = rendering->batch->records;
+    const struct member *members = rendering->added;
+    const struct row *const *rows = members->source.rows;
+    const char *data = rendering->batch->data;
+    const size_t count = rendering->batch->count, member_count = rendering->added_count,
+                 slot = members->source.slot, overhead = rendering->labels_length + 4 * member_count;
+    struct buffer *out = rendering->out;
+    char *at = out->data + out->length, *limit = out->data + out->capacity;
+    for (; index < count; index++) {
+        struct record record = records[index];
+        if (UNLIKELY(record.fate != FATE_MAIN))
+            break;
+        const struct row *row = rows[index];
+        const char *start = data + record.start, *tail = start + record.length;
+        if (UNLIKELY(!record.ending || tail[-1] == '{' || is_blank(tail[-1]) || (row->flags & ROW_SPECIAL) ||
+                     (size_t)(limit - at) <=
+                         record.size + overhead + row_span(row, slot, member_count).length))
+            break;
+        for (size_t done = 0; done < record.length; done += PADDING)
+            memcpy(at + done, start + done, PADDING);
+        at += record.length;
+        for (size_t i = 0; i < member_count; i++)
+            at = put_plain(copy_padded(at, members[i].label.data, members[i].label.length),
+                           row_cell(row, slot + i));
+        at = copy_padded(at, tail, record.size - record.length);
+    }
+    out->length = (size_t)(at - out->data);
+    return index;
+}
+
+static bool is_usual(const struct rendering *rendering)
+{
+    const struct member *members = rendering->added;
+    bool usual = rendering->self->source && rendering->self->framing != FRAMING_ARRAY &&
+                 !rendering->may_clash && !rendering->replacing_count && rendering->added_count &&
+                 members->source.rows;
+    for (size_t i = 0; usual && i < rendering->added_count; i++)
+        usual = members[i].source.rows == members->source.rows &&
+                members[i].source.slot == members->source.slot + i && !members[i].is_unnamed;
+    return usual;
+}
+
+static bool plan_members(struct rendering *rendering)
+{
+    const struct json_writer *self = rendering->self;
+    const struct schema *schema = self->writer.schema;
+    struct batch *batch = rendering->batch;
+    const struct keys *seen =
+        self->source ? &((const struct json_chunk *)rendering->root->layout)->shapes.seen : NULL;
+    if (!(rendering->added = batch_array(batch, schema->count, sizeof *rendering->added)) ||
+        !(rendering->replacing = batch_array(batch, schema->count, sizeof *rendering->replacing)))
+        return false;
+    for (size_t column = 0; column < schema->count; column++) {
+        size_t current = schema_current(schema, column);
+        bool is_own = self->source && column < batch->stream->schema.count;
+        if (schema->columns[column].hidden || (is_own && current == column) ||
+            (self->source && self->writer.fate != FATE_MAIN))
+            continue;
+        if (!batch->columns[current].rows && !batch_cells(batch, current))
+            return false;
+        struct member *member = is_own ? &rendering->replacing[rendering->replacing_count++]
+                                       : &rendering->added[rendering->added_count++];
+        *member = (struct member){
+            .source = batch->columns[current],
+            .label = self->labels[column],
+            .column = column,
+            .is_unnamed = !schema->columns[column].name.length,
+            .may_clash = seen && !is_own && keys_find(seen, seen->root, &self->names[column]),
+        };
+        rendering->labels_length += member->label.length;
+        rendering->may_clash |= member->may_clash;
+    }
+    return true;
+}
+
+/*
+ * Cuts the batch short at a record that already has an added key. Earlier records went out with the added
+ * value under that key, so to rename it here would give one key two meanings.
+ */
+static bool check_clashes(const struct rendering *rendering, size_t index)
+{
+    struct batch *batch = rendering->batch;
+    const char *object = json_skip_blanks(batch->data + batch->records[index].start);
+    for (size_t i = 0; i < rendering->added_count; i++) {
+        struct text name = rendering->self->names[rendering->added[i].column], value = TEXT("");
+        if (rendering->added[i].may_clash &&
+            !json_find_member(object, name, &value, &batch->arena, batch->error))
+            return false;
+        if (value.length) {
+            fail(batch->error,
+                 "the record already has %s, which the first records lacked and was added to them",
+                 quoted(name).text);
+            error_hint(batch->error,
+                       "add it under another name with --add NEW=OLD or --add-prefix, or name it "
+                       "in --add and give --existing replace or fill");
+            batch_fail(batch, index, NULL);
+            break;
+        }
+    }
+    return true;
+}
+
+bool json_render(struct writer *writer, struct batch *batch, struct buffer *out)
+{
+    const struct json_writer *self = (const struct json_writer *)writer;
+    struct rendering rendering = {.self = self, .batch = batch, .root = batch, .out = out};
+    while (rendering.root->parent)
+        rendering.root = rendering.root->parent;
+    if (self->source)
+        rendering.read_as = ((const struct json_reader *)batch->stream)->framing;
+    if (!plan_members(&rendering) || !buffer_reserve(out, 0, batch->error))
+        return false;
+
+    bool usual = is_usual(&rendering);
+    for (size_t index = 0; index < batch->count; index++) {
+        if (usual && (index = splice_usual(&rendering, index)) == batch->count)
+            break;
+        if (batch->records[index].fate != writer->fate)
+            continue;
+        if (rendering.may_clash && !check_clashes(&rendering, index))
+            return false;
+        if (index < batch->count && !(self->source ? write_own_record : write_new_record)(&rendering, index))
+            return false;
+    }
+    return true;
+}
