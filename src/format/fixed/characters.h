@@ -1,0 +1,49 @@
+/* Counting the characters of padded UTF-8. */
+#pragma once
+
+#include "value/lanes.h"
+
+static inline bool is_continuation(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+static inline bool text_is_ascii(struct text text)
+{
+    lanes seen = {0};
+    size_t done = 0;
+#pragma GCC unroll 4
+    for (; done + LANES < text.length; done += LANES)
+        seen |= lanes_load(text.data + done);
+    return !lanes_any_high(seen | (lanes_load(text.data + done) & lanes_first(text.length - done)));
+}
+
+static inline size_t characters_count(struct text text)
+{
+    enum { STRETCH = 15 * LANES }; /* so that the lanes' sum fits a byte */
+    size_t count = text.length;
+    for (size_t done = 0; done < text.length;) {
+        size_t stop = MIN(text.length, done + STRETCH);
+        lanes found = {0};
+        for (; done + LANES < stop; done += LANES)
+            found -= (lanes)((lanes_load(text.data + done) & 0xC0) == 0x80);
+        found -= (lanes)((lanes_load(text.data + done) & 0xC0) == 0x80) & lanes_first(stop - done);
+        count -= (((lane_words)found)[0] + ((lane_words)found)[1]) * EVERY_BYTE(1) >> 56;
+        done = stop;
+    }
+    return count;
+}
+
+/* The first `count` characters, or all that there are. */
+static inline struct text characters_first(struct text text, size_t count)
+{
+    size_t length = 0;
+    while (count && length < text.length) {
+        struct text next = {text.data + length, MIN(count, text.length - length)};
+        count -= characters_count(next);
+        length += next.length;
+    }
+    while (length < text.length && is_continuation(text.data[length]))
+        length++;
+    return (struct text){text.data, length};
+}

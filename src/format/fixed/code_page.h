@@ -1,0 +1,37 @@
+/*
+ * Converts the text fields of records, which cannot be converted whole. Characters of one byte go through
+ * tables that iconv fills once; a field that holds any other goes through iconv itself. Many threads at once.
+ */
+#pragma once
+
+#include "io/encoding.h"
+
+enum { CODE_PAGE_TABLE = 1 << 16, CODE_PAGE_GROWTH = 3 };
+
+struct spelling {
+    char bytes[CODE_PAGE_GROWTH];
+    uint8_t length; /* 0 for a byte that is no character on its own */
+};
+
+struct code_page {
+    char blank;
+    bool ebcdic;
+    bool has_ascii;                 /* all that is printable is in `bytes` */
+    struct spelling spellings[256]; /* each byte in UTF-8 */
+    uint8_t bytes[CODE_PAGE_TABLE]; /* each code point's byte, if that byte's spelling agrees */
+    struct shared_converters *converters;
+};
+
+struct code_page *code_page_open(const struct encoding *encoding, struct error *error);
+/* Takes NULL too. */
+void code_page_close(struct code_page *page);
+
+/*
+ * Writes `text` in UTF-8, given CODE_PAGE_GROWTH padded bytes for each of its own, and returns the end. A
+ * failure names the bytes, but not the place.
+ */
+char *code_page_decode(const struct code_page *page, struct text text, char *into, struct error *error);
+
+/* Sets `length` to that of the encoded text, and writes it only as far as there is `room`. */
+bool code_page_encode(const struct code_page *page, struct text text, char *into, size_t room, size_t *length,
+                      struct error *error);

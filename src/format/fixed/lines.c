@@ -1,0 +1,147 @@
+/* Fixed-width records that end at line ends. */
+#include "format/delimited/dialect.h"
+#include "format/fixed/fixed.h"
+
+/* A page break, and DOS's end-of-file mark, count as white space. */
+static inline bool is_blank_line(struct text line)
+{
+    size_t at = 0;
+    while (at < line.length && (is_blank(line.data[at]) || line.data[at] == '\f' || line.data[at] == '\x1A'))
+        at++;
+    return at == line.length;
+}
+
+/* A file of records that is read as lines would pass for one record with a long tail. */
+static bool check_only_line(const struct fixed_reader *self, uint64_t number, struct error *error)
+{
+    const struct stream *stream = &self->reader.stream;
+    if (self->layout.framing_stated || self->width == self->layout.end ||
+        (self->zones == ZONES_ASCII && self->width % self->layout.end))
+        return true;
+    fail(error, "%s characters have no line end, and the layout has only %u", counted(self->width).text,
+         self->layout.end);
+    error_hint(error, "if these are records without line ends, give %srecord-length; if not, end the line",
+               stream_option_prefix(stream));
+    return stream_place(stream, number, NULL, error);
+}
+
+bool lines_survey(struct fixed_reader *self, struct error *error)
+{
+    struct chunker *chunker = &self->reader.chunker;
+    size_t passed = 0;
+    for (uint64_t number = 1;;) {
+        struct text bytes = text_after(chunker_peek(chunker), passed);
+        struct window window = {bytes.data + bytes.length, chunker->ended};
+        const char *end = line_find_end(bytes.data, window), *next = line_after(end, window);
+        if (!next) {
+            if (chunker_peek_further(chunker, &self->reader.stream, error))
+                continue;
+            return false;
+        }
+        if (!bytes.length)
+            return true;
+        struct text line = text_between(bytes.data, end);
+        if (next != end)
+            self->line_end = next - end == 2 ? TEXT("\r\n") : *end == '\r' ? TEXT("\r") : TEXT("\n");
+        if (!fixed_is_comment(self, number, line) && !is_blank_line(line)) {
+            self->width = (uint32_t)MAX(self->width, characters_count(line));
+            return next != end || number > 1 || check_only_line(self, number, error);
+        }
+        passed += (size_t)(next - bytes.data);
+        number++;
+    }
+}
+
+/* A carriage return at the very end may be half of a line end. */
+static size_t split_lines(const struct stream *stream, struct text bytes)
+{
+    (void)stream;
+    size_t length = bytes.length - (bytes.length && bytes.data[bytes.length - 1] == '\r');
+    while (length && !is_line_end(bytes.data[length - 1]))
+        length--;
+    return length;
+}
+
+enum supply lines_read(struct fixed_reader *self, struct batch *batch)
+{
+    return chunker_read(&self->reader.chunker, &self->reader.stream, split_lines, batch);
+}
+
+static inline void add_line(const struct fixed_reader *self, struct batch *batch, uint64_t number,
+                            struct record record)
+{
+    struct text line = {batch->data + record.start, record.length};
+    if (UNLIKELY(is_blank_line(line)) && number > self->skip)
+        batch->skipped++;
+    else
+        fixed_add_record(batch, record, fixed_is_comment(self, number, line));
+}
+
+static bool find_lines(const struct fixed_reader *self, struct batch *batch)
+{
+    static const struct dialect only_lines = {.delimiter = '\r'};
+    const size_t most = batch->line_count + 1, length = batch->bytes.length;
+    struct separators found = {0};
+    if (!(batch->records = batch_array(batch, most, sizeof *batch->records)) ||
+        !(found.ends = batch_array(batch, most + 64, sizeof *found.ends)) ||
+        !(found.breaks = batch_array(batch, most + 64, sizeof *found.breaks)))
+        return false;
+    const char *data = batch->data;
+    self->reader.chunker.kernels->find_separators(&only_lines, data, 0, length, &found);
+
+    uint32_t start = 0;
+    for (size_t i = 0; i < found.break_count; i++) {
+        uint32_t end = found.ends[i], next = end + 1 + ((data[end] == '\r') & (data[end + 1] == '\n'));
+        add_line(self, batch, batch->first_line + i,
+                 (struct record){.start = start, .length = end - start, .size = next - start});
+        start = next;
+    }
+    uint32_t rest = (uint32_t)length - start;
+    if (rest)
+        add_line(self, batch, batch->first_line + found.break_count,
+                 (struct record){.start = start, .length = rest, .size = rest});
+    return true;
+}
+
+static bool count_characters(struct batch *batch)
+{
+    uint32_t *counts = batch_array(batch, batch->count, sizeof *counts);
+    if (!counts)
+        return false;
+    for (size_t i = 0; i < batch->count; i++)
+        counts[i] = (uint32_t)characters_count(body_of(batch, 0, i).text);
+    batch->layout = counts;
+    return true;
+}
+
+static void check_short_lines(const struct fixed_reader *self, struct batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        struct body body = body_of(batch, 0, i);
+        const struct record *record = &batch->records[i];
+        if (LIKELY(body.positions >= self->layout.end) || record->fate != FATE_MAIN)
+            continue;
+        if (record->size > record->length) {
+            batch->padded++;
+        } else if (!batch_set_aside(batch, i)) {
+            fail(batch->error,
+                 "the file is cut short: its last record, %s, has %zu of %u characters and no line end",
+                 quoted(body.text).text, body.positions, self->layout.end);
+            error_hint(batch->error, "get the whole file again, or end that line if it is complete");
+            batch_hint_bad_rows(batch);
+            batch_fail(batch, i, NULL);
+        }
+    }
+}
+
+bool lines_parse(const struct fixed_reader *self, struct batch *batch)
+{
+    if (!find_lines(self, batch))
+        return false;
+    bool is_ascii = text_is_ascii(buffer_text(&batch->bytes));
+    if (((!is_ascii || batch->skipped) && !chunker_finish_batch(self->reader.chunker.kernels, batch)) ||
+        (!is_ascii && !count_characters(batch)))
+        return false;
+    check_short_lines(self, batch);
+    return true;
+}

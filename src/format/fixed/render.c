@@ -1,0 +1,295 @@
+/* Writes fixed-width records. Room for the longest that one could be is reserved before it is begun. */
+#include "format/fixed/writer.h"
+
+enum { LONGEST_CHARACTER = 4 };
+
+/* Where the values of one slot come from, in one batch. */
+struct feed {
+    struct batch_column source;
+    size_t width;
+};
+
+struct rendering {
+    const struct fixed_writer *self;
+    struct batch *batch;
+    struct feed *feeds;      /* one for each slot */
+    const struct slot *slot; /* the one that could not be written */
+};
+
+static inline struct text feed_text(const struct feed *feed, size_t record)
+{
+    return feed->source.rows ? row_span(feed->source.rows[record], feed->source.slot, 1)
+                             : cell_text(feed->source.cells[record]);
+}
+
+static inline char *write_blanks(char *at, size_t count, char blank)
+{
+    size_t done = 0;
+    do
+        memset(at + done, blank, 2 * (size_t)LANES);
+    while ((done += 2 * (size_t)LANES) < count);
+    return at + count;
+}
+
+/* Whether the text is all printable ASCII. */
+static inline bool is_plain(struct text text)
+{
+    lanes odd = {0};
+    size_t done = 0;
+    do {
+#pragma GCC unroll 2
+        for (size_t half = 0; half < 2; half++, done += LANES)
+            odd |= ~lanes_between(lanes_load(text.data + done), ' ', '~') &
+                   lanes_first(text.length - MIN(done, text.length));
+    } while (done < text.length);
+    return !lanes_any_high(odd);
+}
+
+static bool has_line_break(struct text text)
+{
+    lanes found = {0};
+    for (size_t done = 0; done < text.length; done += LANES) {
+        lanes bytes = lanes_load(text.data + done);
+        found |= (lanes)((bytes == '\n') | (bytes == '\r')) & lanes_first(text.length - done);
+    }
+    return lanes_any_high(found);
+}
+
+static char *write_any_text(struct rendering *rendering, const struct slot *slot, struct text text, char *at)
+{
+    const struct fixed_writer *self = rendering->self;
+    struct error *error = rendering->batch->error;
+    size_t width = slot->field.length;
+    size_t length = self->framing == FRAMING_LINES ? characters_count(text) : text.length;
+    if (has_line_break(text)) {
+        fail(error, "%s holds a line break, which a fixed-width field cannot", quoted(text).text);
+        error_hint(error, "take it out of the value, or write another format with --to");
+    } else if (!self->code_page || code_page_encode(self->code_page, text, at, width, &length, error)) {
+        if (length <= width)
+            return write_blanks(self->code_page ? at + length : copy_padded(at, text.data, text.length),
+                                width - length, self->blank);
+        fail(error, "%s takes %zu %s, and its field has %zu", quoted(text).text, length,
+             self->framing == FRAMING_LINES ? "characters" : "bytes", width);
+        if (slot >= self->slots + self->inner_count && slot->field.name.length)
+            error_hint(error, "nothing is ever cut: give the column a width, as in --add NAME:%zu", length);
+        else
+            error_hint(error, "nothing is ever cut: it needs a wider field%s",
+                       self->source ? ", or a column of its own without --existing" : " in the layout");
+    }
+    rendering->slot = slot;
+    return NULL;
+}
+
+/* Printable ASCII takes one position a byte. NULL leaves the text to write_any_text. */
+static inline char *write_plain_text(const struct code_page *page, struct text text, size_t width, char *at)
+{
+    if (UNLIKELY(text.length > width || !is_plain(text)))
+        return NULL;
+    if (!page)
+        return write_blanks(copy_padded(at, text.data, text.length), width - text.length, ' ');
+    if (!page->has_ascii)
+        return NULL;
+    /* Whole words make the loop's length easier to predict, and the blanks cover what is too much. */
+    for (size_t done = 0; done < text.length; done += sizeof(uint64_t)) {
+        uint64_t word = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < sizeof word; i++)
+            word |= (uint64_t)page->bytes[(uint8_t)text.data[done + i]] << 8 * i;
+        memcpy(at + done, &word, sizeof word);
+    }
+    return write_blanks(at + text.length, width - text.length, page->blank);
+}
+
+/* Overwrites the field at `at`. */
+static bool store_number(const struct fixed_writer *self, const struct slot *slot, struct cell cell, char *at,
+                         struct error *error)
+{
+    const struct field *field = &slot->field;
+    struct notation notation = self->notations[slot->side];
+    if (cell.kind == CELL_NUMBER)
+        notation.decimal = DECIMAL_POINT;
+    struct text text = cell_text(cell);
+    struct value value;
+    enum reading reading = number_read(text, &notation, &value);
+    if (reading == READ_EMPTY) {
+        memset(at, self->blank, field->length);
+        if (field->storage <= STORAGE_PACKED)
+            return true;
+        fail(error, "the value is empty, and a %s field would show a number", storage_name(field->storage));
+        return error_hint(error, "give the value, or make the field packed or zoned");
+    }
+    if (reading != READ_OK)
+        return value_explain(reading, TYPE_NUMBER, text, &notation, error);
+    if (numeric_store(field, self->zones, number_decimal(&value), at))
+        return true;
+    fail(error, "%s does not fit %s %s field of %u bytes with %u decimals", quoted(text).text,
+         field->is_unsigned ? "an unsigned" : "a", storage_name(field->storage), field->length, field->scale);
+    return error_hint(error, "nothing is ever cut or rounded: correct the value, or the field");
+}
+
+static inline char *write_part(char *at, struct body body, size_t start, size_t count, char blank)
+{
+    struct body part = body_part(body, start, count);
+    return write_blanks(copy_padded(at, part.text.data, part.text.length), count - part.positions, blank);
+}
+
+/* The first `width` positions of the output's record. */
+static char *write_body(struct rendering *rendering, size_t index, struct body body, size_t width, char *at)
+{
+    const struct fixed_writer *self = rendering->self;
+    size_t done = 0;
+    for (size_t i = 0; i < self->inner_count; i++) {
+        const struct slot *slot = &self->slots[i];
+        const struct field *field = &slot->field;
+        struct cell cell = rendering->feeds[i].source.cells[index];
+        if (cell.kept && self->source)
+            continue;
+        at = write_part(at, body, done, field->start - done, self->blank);
+        done = field->start + field->length;
+        if (field->storage == STORAGE_TEXT) {
+            char *end = write_plain_text(self->code_page, cell_text(cell), field->length, at);
+            if (!(at = end ? end : write_any_text(rendering, slot, cell_text(cell), at)))
+                return NULL;
+            continue;
+        }
+        write_part(at, body, field->start, field->length, self->blank);
+        if (!store_number(self, slot, cell, at, rendering->batch->error)) {
+            rendering->slot = slot;
+            return NULL;
+        }
+        at += field->length;
+    }
+    return write_part(at, body, done, width - done, self->blank);
+}
+
+/* Blanks beyond where the added columns go can follow them. Anything else would be moved, or move them. */
+static bool check_overhang(const struct fixed_writer *self, struct body body, struct text overhang,
+                           struct error *error)
+{
+    size_t at = 0;
+    while (at < overhang.length && overhang.data[at] == self->blank)
+        at++;
+    if (at == overhang.length)
+        return true;
+    fail(error, "the record is %zu long, but added columns go after position %zu, where the %s ends",
+         body.positions, self->width, self->width > self->source->layout.end ? "first record" : "layout");
+    return error_hint(error, "make the layout reach to the end of the longest record, as with rest:%zu-%zu",
+                      (size_t)self->source->layout.end + 1, body.positions);
+}
+
+static inline char *write_added(struct rendering *rendering, size_t index, char *at)
+{
+    const struct fixed_writer *self = rendering->self;
+    const struct code_page *page = self->code_page;
+    const struct feed *feeds = rendering->feeds;
+    for (size_t i = self->inner_count, count = self->count; i < count && at; i++) {
+        struct text text = feed_text(&feeds[i], index);
+        char *end = write_plain_text(page, text, feeds[i].width, at);
+        at = LIKELY(end) ? end : write_any_text(rendering, &self->slots[i], text, at);
+    }
+    return at;
+}
+
+static inline void write_descriptor(char *start, const char *end)
+{
+    size_t size = (size_t)(end - start);
+    memcpy(start, (char[RDW_SIZE]){(char)(size >> 8), (char)size}, RDW_SIZE);
+}
+
+static inline char *write_line_end(const struct fixed_writer *self, const struct batch *batch,
+                                   const struct record *record, char *at)
+{
+    size_t length = self->source ? record->size - record->length : 0;
+    if (UNLIKELY(!length))
+        return mempcpy(at, self->line_end.data, self->line_end.length);
+    memcpy(at, batch->data + record->start + record->length, 2);
+    return at + length;
+}
+
+/* NULL if the record cannot be written. */
+static inline char *write_record(struct rendering *rendering, size_t index, char *start)
+{
+    const struct fixed_writer *self = rendering->self;
+    const struct batch *batch = rendering->batch;
+    const size_t prefix = framing_prefix(self->framing);
+    struct body body =
+        self->source ? body_of(batch, prefix, index) : (struct body){cell_text(cell_empty(CELL_TEXT)), 0};
+    char *at = start + prefix;
+    if (LIKELY(body.positions == self->width && !self->inner_count)) {
+        for (size_t done = 0; done < body.text.length; done += PADDING)
+            memcpy(at + done, body.text.data + done, PADDING);
+        at += body.text.length;
+    } else {
+        at = write_body(rendering, index, body, self->width, at);
+    }
+    if (!(at = write_added(rendering, index, at)))
+        return NULL;
+
+    if (UNLIKELY(body.positions > self->width)) {
+        struct text overhang = body_part(body, self->width, SIZE_MAX).text;
+        if (self->added_width && !check_overhang(self, body, overhang, batch->error))
+            return NULL;
+        at = copy_padded(at, overhang.data, overhang.length);
+        if (prefix && self->added_width && at - start > RDW_MOST) {
+            fail(batch->error,
+                 "the record would be %td bytes long, more than the %s that a record descriptor word allows",
+                 at - start, counted(RDW_MOST).text);
+            return NULL;
+        }
+    }
+    if (prefix)
+        write_descriptor(start, at);
+    return self->framing == FRAMING_LINES ? write_line_end(self, batch, &batch->records[index], at) : at;
+}
+
+/* Among records of one length, a comment must grow with the rest. */
+static char *copy_record(const struct fixed_writer *self, const struct batch *batch,
+                         const struct record *record, char *at)
+{
+    if (self->framing == FRAMING_LINES)
+        return write_line_end(self, batch, record,
+                              copy_padded(at, batch->data + record->start, record->length));
+    at = copy_padded(at, batch->data + record->start, record->size);
+    return write_blanks(at, self->framing == FRAMING_FIXED ? self->added_width : 0, self->blank);
+}
+
+static bool find_feeds(struct rendering *rendering)
+{
+    const struct fixed_writer *self = rendering->self;
+    struct batch *batch = rendering->batch;
+    if (!(rendering->feeds = batch_array(batch, self->count, sizeof *rendering->feeds)))
+        return false;
+    for (size_t i = 0; i < self->count; i++) {
+        size_t column = schema_current(self->writer.schema, self->slots[i].column);
+        if ((i < self->inner_count || !batch->columns[column].rows) && !batch_cells(batch, column))
+            return false;
+        rendering->feeds[i] = (struct feed){batch->columns[column], self->slots[i].field.length};
+    }
+    return true;
+}
+
+bool fixed_render(struct writer *writer, struct batch *batch, struct buffer *out)
+{
+    const struct fixed_writer *self = (const struct fixed_writer *)writer;
+    struct rendering rendering = {self, batch, NULL, NULL};
+    if (!find_feeds(&rendering))
+        return false;
+    const size_t growth = LONGEST_CHARACTER * (self->width + self->added_width) + RDW_SIZE;
+    const bool takes_comments = self->source && writer->fate == FATE_MAIN;
+
+    for (size_t index = 0; index < batch->count; index++) {
+        const struct record *record = &batch->records[index];
+        if (record->fate != writer->fate && !(record->fate == FATE_COMMENT && takes_comments))
+            continue;
+        char *at = buffer_reserve(out, record->size + growth, batch->error);
+        if (!at)
+            return false;
+        at = LIKELY(record->fate == FATE_MAIN) ? write_record(&rendering, index, at)
+                                               : copy_record(self, batch, record, at);
+        if (at)
+            out->length = (size_t)(at - out->data);
+        else
+            batch_fail(batch, index, rendering.slot ? &rendering.slot->field.name : NULL);
+    }
+    return true;
+}
