@@ -29,5 +29,5 @@ struct region_cursor {
     size_t room;
 };
 
-/* Zeroed, and aligned to 8. */
+/* Aligned to 8. Until the next piece is taken, PADDING after this one may be written too. */
 void *region_take(struct region_cursor *cursor, size_t size, struct error *error);

@@ -87,6 +87,14 @@ const struct cell *batch_cells(struct batch *batch, size_t column)
     return source->cells = cells;
 }
 
+size_t batch_count_fate(const struct batch *batch, enum fate fate)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        count += batch->records[i].fate == fate;
+    return count;
+}
+
 uint64_t batch_line(const struct batch *batch, size_t record)
 {
     for (; batch->parent; batch = batch->parent)

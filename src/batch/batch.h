@@ -56,6 +56,7 @@ struct batch {
     size_t line_count; /* line ends in the bytes */
     uint64_t position; /* how far into the file this chunk ends */
     bool last;         /* of its file */
+    bool stalled;      /* it was cut short, since a slow pipe had no more */
 
     /* Set by the stream's `parse`, and changed by steps. */
     bool parsed;
@@ -95,6 +96,7 @@ bool batch_derive(struct batch *batch, struct batch *parent, const uint32_t *ori
 /* NULL if memory runs out. A stream may cut the batch short here. */
 const struct cell *batch_cells(struct batch *batch, size_t column);
 
+size_t batch_count_fate(const struct batch *batch, enum fate fate);
 uint64_t batch_line(const struct batch *batch, size_t record);
 
 /* The error has just been set: adds the record's place to it, and cuts the batch short there. */

@@ -117,6 +117,7 @@ static bool claim(struct chunker *chunker, const struct stream *stream, chunker_
             return false;
         bool drained = !chunker_peek(chunker).length;
         batch->last = drained && chunker->ended;
+        batch->stalled = bytes->length < wanted && !chunker->ended;
         if (batch->last)
             return true;
         size_t whole = split(stream, buffer_text(bytes));

@@ -4,14 +4,6 @@ struct sink_state {
     struct parcel parcels[FATES_WITH_OUTPUTS];
 };
 
-static size_t count_fate(const struct batch *batch, enum fate fate)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < batch->count; i++)
-        count += batch->records[i].fate == fate;
-    return count;
-}
-
 static bool sink_apply(struct step *step, void *state, struct batch *batch, struct flow flow)
 {
     struct sink *sink = (struct sink *)step;
@@ -24,7 +16,7 @@ static bool sink_apply(struct step *step, void *state, struct batch *batch, stru
         if (!writer->operations->render(writer, batch, &parcels[fate].bytes) ||
             (!writer->operations->deliver && !output_pack(writer->output, &parcels[fate], batch->error)))
             return false;
-        counts[fate] = count_fate(batch, fate);
+        counts[fate] = batch_count_fate(batch, fate);
     }
 
     if (!flow_take_turn(flow))

@@ -1,0 +1,30 @@
+/* Distinct texts, numbered in the order in which they were added. */
+#pragma once
+
+#include "base/memory.h"
+
+#define NOT_IN_SET SIZE_MAX
+
+/* Zeroed, it is empty. It does not copy the texts. */
+struct text_set {
+    struct buffer texts;
+    struct buffer slots;
+    uint64_t seed;
+};
+
+static inline size_t text_set_count(const struct text_set *set)
+{
+    return BUFFER_COUNT(&set->texts, struct text);
+}
+
+static inline struct text text_set_at(const struct text_set *set, size_t number)
+{
+    return BUFFER_ITEMS(&set->texts, struct text)[number];
+}
+
+size_t text_set_find(const struct text_set *set, struct text text);
+/* Gives the text's number, which is the former count if it is new. */
+bool text_set_add(struct text_set *set, struct text text, size_t *number, struct error *error);
+/* Empties the set, and keeps its memory. */
+void text_set_clear(struct text_set *set);
+void text_set_release(struct text_set *set);

@@ -1,0 +1,111 @@
+#include "lookup/binding.h"
+
+#include "value/distance.h"
+#include "value/survey.h"
+
+enum { PROVING_RECORDS = 1000 };
+
+static const struct comparand *table_side(const struct lookup *lookup, size_t index)
+{
+    size_t keys = lookup->keying.count;
+    return index < keys ? &lookup->keys[index] : constraint_comparand(&lookup->constraints[index - keys]);
+}
+
+bool binding_init(struct binding *binding, const struct lookup *lookup, const struct stream *input,
+                  const struct schema *schema, struct arena *arena, struct error *error)
+{
+    const struct plan *plan = lookup->plan;
+    size_t keys = lookup->keying.count, count = keys + lookup->constraint_count;
+    struct comparand *comparands = arena_array(arena, count, sizeof *comparands, error);
+    if (!comparands)
+        return false;
+    *binding = (struct binding){lookup, comparands, count, .keying = lookup->keying};
+    binding->keying.parts = comparands;
+
+    for (size_t i = 0; i < count; i++) {
+        size_t position = i < keys ? lookup->key_conditions[i] : lookup->constraints[i - keys].condition;
+        const struct condition *condition = &plan->conditions[position];
+        size_t column = position;
+        if (!plan->positional && !schema_find(schema, condition->record, input->name, &column, error))
+            return false;
+        comparands[i] = (struct comparand){schema_current(schema, column), schema->columns[column].name,
+                                           table_side(lookup, i)->type, plan->spellings[SIDE_INPUT]};
+        comparands[i].spelling.notation.semicolons = input->semicolons;
+        comparands[i].spelling.notation.integer_addresses = condition->stated.given;
+    }
+    return true;
+}
+
+static bool has_proof(const struct survey *survey)
+{
+    return survey->day_first.text.length || survey->month_first.text.length;
+}
+
+/* A slow pipe is waited for only while its dates cannot be read. */
+static bool prove_date_order(struct comparand *comparand, struct lookahead *records, struct error *error)
+{
+    struct notation *notation = &comparand->spelling.notation;
+    struct survey survey = {0};
+    size_t seen = 0;
+    for (size_t index = 0; seen < PROVING_RECORDS; index++) {
+        struct batch *batch;
+        if (!lookahead_batch(records, index, &batch, error))
+            return false;
+        if (!batch)
+            break;
+        const struct cell *cells = comparand_cells(comparand, batch);
+        if (!cells) {
+            *error = *batch->error;
+            return false;
+        }
+        for (size_t i = 0; i < batch->count && seen < PROVING_RECORDS; i++) {
+            seen += batch->records[i].fate != FATE_COMMENT;
+            if (batch->records[i].fate == FATE_MAIN)
+                survey_add(&survey, 1u << TYPE_DATE, cell_text(cells[i]), batch_line(batch, i), notation);
+        }
+        if (batch->stalled && survey.filled && (!survey.needs_order || has_proof(&survey)))
+            break;
+    }
+    uint64_t line;
+    return survey_settle_dates(&survey, notation, &line, error) ||
+           stream_place(&records->stream, line, &comparand->name, error);
+}
+
+bool binding_settle(struct binding *binding, struct lookahead *records, struct error *error)
+{
+    const struct lookup *lookup = binding->lookup;
+    for (size_t i = 0; i < binding->count; i++) {
+        struct comparand *comparand = &binding->comparands[i];
+        struct notation *notation = &comparand->spelling.notation;
+        comparand->type = table_side(lookup, i)->type;
+        notation->offsets = table_side(lookup, i)->spelling.notation.offsets;
+        if (comparand->type == TYPE_DATE && !notation->dates && !prove_date_order(comparand, records, error))
+            return false;
+    }
+    const struct constraint *as_of = lookup->indexed;
+    const char *within = options_text(lookup->plan->options, OPTION_WITHIN);
+    bool measures = within || lookup->plan->direction == DIRECTION_NEAREST;
+    /* A column with no values has no type, and no row to measure to. */
+    if (!measures || (as_of->inferred && as_of->scale.type == TYPE_TEXT))
+        return true;
+    if (as_of->scale.type != TYPE_DATE && as_of->scale.type != TYPE_NUMBER) {
+        return fail_usage(error, "%s needs dates or numbers, and %s compares as %s",
+                          within ? "--within" : "--direction nearest", quoted(as_of->low.comparand.name).text,
+                          type_name(as_of->scale.type));
+    }
+    binding->has_limit = within != NULL;
+    return !within || distance_read(as_of->scale.type, text_of(within), &binding->limit, error);
+}
+
+bool binding_describe(const struct binding *binding, struct batch *batch, size_t record, struct buffer *out)
+{
+    for (size_t i = 0; i < binding->count; i++) {
+        const struct comparand *comparand = &binding->comparands[i];
+        const struct cell *cells = batch_cells(batch, comparand->column);
+        struct phrase name = quoted(comparand->name);
+        if (!cells || !buffer_print(out, batch->error, "%s%.*s %s", i ? ", " : "", (int)strlen(name.text) - 2,
+                                    name.text + 1, quoted(cell_text(cells[record])).text))
+            return false;
+    }
+    return true;
+}

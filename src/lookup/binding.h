@@ -1,0 +1,25 @@
+/* The records' side of a lookup's conditions. */
+#pragma once
+
+#include "lookup/lookup.h"
+#include "pipeline/lookahead.h"
+
+struct binding {
+    const struct lookup *lookup;
+    struct comparand *comparands; /* of the keys, then of the constraints */
+    size_t count;
+    struct keying keying;
+    bool has_limit; /* --within */
+    struct value limit;
+};
+
+/* Finds the conditions' columns in `schema`, which starts with those of `input`. The lookup need not be
+ * loaded. */
+bool binding_init(struct binding *binding, const struct lookup *lookup, const struct stream *input,
+                  const struct schema *schema, struct arena *arena, struct error *error);
+
+/* Once the lookup is loaded: takes its types, and the order of day and month that the first records prove. */
+bool binding_settle(struct binding *binding, struct lookahead *records, struct error *error);
+
+/* Appends a record's values, as in `sku 'A1', day '2024-01-31'`. */
+bool binding_describe(const struct binding *binding, struct batch *batch, size_t record, struct buffer *out);

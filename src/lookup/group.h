@@ -1,0 +1,47 @@
+/*
+ * The rows that share an equality key, ordered by their bounds under the indexed constraint.
+ *
+ * The ladder flattens the rows' intervals into stretches of points with one answer each, found when the
+ * table loads. For --as-of its rungs are the rows' own points. Where the answer depends on the record, or is
+ * too big to remember for every stretch, the rung says to walk the members instead.
+ */
+#pragma once
+
+#include "lookup/choice.h"
+#include "table/ladder.h"
+
+/* A rung's payload is 0, the offset of the answer, or this bit, plus 1 + a member's place if it is alone. */
+#define RUNG_WALK ((uint64_t)1 << 63)
+
+/* Sorted by `low`. Seen as a balanced tree rooted in the middle, `reach` is the highest point below a node.
+ */
+struct member {
+    uint64_t low, high, reach;
+    uint64_t row;
+};
+
+struct group {
+    uint64_t ladder;
+    uint64_t members; /* 0 if no rung says to walk */
+    uint64_t member_count;
+};
+
+static inline struct group group_of(const struct row *row)
+{
+    struct group group;
+    memcpy(&group, row_span(row, 1, 1).data, sizeof group);
+    return group;
+}
+
+/* One thread's. Set up the chooser, and zero the rest. */
+struct group_builder {
+    struct chooser chooser;
+    struct buffer pairs;
+    struct buffer members;
+    struct buffer heap;
+    char apart[64]; /* from the next worker's */
+};
+
+/* Makes the ROLE_GROUP row for `rows`, which are in table order, and which it overwrites. */
+const struct row *group_build(struct group_builder *builder, const struct row **rows, size_t count);
+void group_builder_release(struct group_builder *builder);

@@ -1,0 +1,239 @@
+/* From a bound lookup to a loaded one: rows, then types, then bounds, then the index. */
+#include "base/thread.h"
+#include "lookup/group.h"
+#include "lookup/intake.h"
+#include "value/survey.h"
+
+/*
+ * A filter or a key whose type or notation depends on the whole column cannot be applied as rows arrive. The
+ * columns in use are then first staged in a table of their own, and loaded from that.
+ */
+struct staging {
+    struct table table;
+    struct slot *slots;
+    size_t *columns; /* of the source, for each slot */
+    size_t *slot_of; /* each column's, plus one */
+    size_t count;
+};
+
+static bool has_date_key(const struct lookup *lookup)
+{
+    bool found = false;
+    for (size_t i = 0; i < lookup->keying.count; i++)
+        found |= lookup->keys[i].type == TYPE_DATE;
+    return found;
+}
+
+static bool needs_staging(const struct lookup *lookup)
+{
+    bool needed = has_date_key(lookup);
+    for (size_t i = 0; i < lookup->plan->filter_count; i++)
+        needed |= !lookup->sieves[i].settled;
+    return needed;
+}
+
+bool lookup_can_narrow(const struct lookup *lookup)
+{
+    return !lookup->constraint_count && !lookup->sort_key_count && !has_date_key(lookup);
+}
+
+static void stage_column(struct staging *staging, const struct comparand *comparand)
+{
+    if (comparand->column == NO_COLUMN || staging->slot_of[comparand->column])
+        return;
+    staging->columns[staging->count] = comparand->column;
+    staging->slots[staging->count++].source = *comparand;
+    staging->slot_of[comparand->column] = staging->count;
+}
+
+static bool stage(struct lookup *lookup, const struct load_request *request, struct staging *staging,
+                  struct error *error)
+{
+    size_t most = lookup->source->schema.count;
+    if (!(staging->slots = arena_array(&lookup->arena, most, sizeof *staging->slots, error)) ||
+        !(staging->columns = arena_array(&lookup->arena, most, sizeof *staging->columns, error)) ||
+        !(staging->slot_of = arena_array(&lookup->arena, most, sizeof *staging->slot_of, error)))
+        return false;
+    for (size_t i = 0; i < lookup->keying.count; i++)
+        stage_column(staging, &lookup->keys[i]);
+    for (size_t i = FIRST_ADDED_SLOT; i < lookup->slot_count; i++)
+        stage_column(staging, &lookup->slots[i].source);
+    for (size_t i = 0; i < lookup->plan->filter_count; i++)
+        stage_column(staging, &lookup->sieves[i].comparand);
+
+    struct intake intake = {.lookup = lookup, .table = &staging->table, .slots = staging->slots};
+    if (!table_init(&staging->table, staging->count, ',', error) ||
+        !intake_run(&intake, request->source, request, &lookup->read, error))
+        return false;
+
+    struct table_context context = {&staging->table, lookup->source, request->threads};
+    for (struct sieve *sieve = lookup->sieves; sieve < lookup->sieves + lookup->plan->filter_count; sieve++) {
+        if (!sieve->settled && !sieve_settle(sieve, &context, staging->slot_of[sieve->comparand.column] - 1,
+                                             &lookup->arena, error))
+            return false;
+    }
+    for (struct comparand *key = lookup->keys; key < lookup->keys + lookup->keying.count; key++) {
+        struct inquiry inquiry = {{key}, {staging->slot_of[key->column] - 1}, .count = 1};
+        if (!table_infer(&context, &inquiry, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_rows(struct lookup *lookup, const struct load_request *request,
+                      struct index_builder *builder, struct error *error)
+{
+    struct intake intake = {lookup, &lookup->table, lookup->slots, true, builder, request->wanted};
+    if (!needs_staging(lookup))
+        return intake_run(&intake, request->source, request, &lookup->read, error);
+
+    struct staging staging = {0};
+    struct stream *staged = NULL;
+    struct load_request unobserved = {.threads = request->threads};
+    struct tally again;
+    bool ok = stage(lookup, request, &staging, error) &&
+              (staged = table_stream(&staging.table, lookup->source, staging.columns, error)) &&
+              intake_run(&intake, staged, &unobserved, &again, error);
+    stream_close(staged);
+    table_release(&staging.table);
+    return ok;
+}
+
+struct sort_check {
+    const struct table_context *context;
+    const struct sort_key *key;
+};
+
+/* Values are read again when rows are compared, where a fault could not be put in order. */
+static bool check_sort_values(void *context, unsigned worker, size_t index, struct error *error)
+{
+    (void)worker;
+    const struct sort_check *check = context;
+    const struct comparand *comparand = &check->key->comparand;
+    const struct table *table = check->context->table;
+    const struct row *row = table_at(table, table_block(table, index)->rows);
+    for (size_t i = 0; i < table_block(table, index)->count; i++, row = row_after(row, table->cells)) {
+        struct cell cell = row_cell(row, check->key->slot);
+        struct value value;
+        enum reading reading = comparand_value(comparand, cell, &value, NULL, error);
+        if (reading > READ_EMPTY) {
+            comparand_explain(comparand, cell, reading, error);
+            return table_place(check->context, row, &comparand->name, error);
+        }
+    }
+    return true;
+}
+
+static bool settle_columns(struct lookup *lookup, unsigned threads, struct error *error)
+{
+    struct table_context context = {&lookup->table, lookup->source, threads};
+    for (size_t i = 0; i < lookup->constraint_count; i++) {
+        if (!constraint_load(&lookup->constraints[i], &context, error))
+            return false;
+    }
+    for (struct sort_key *key = lookup->sort_keys; key < lookup->sort_keys + lookup->sort_key_count; key++) {
+        struct inquiry inquiry = {{&key->comparand}, {key->slot}, 1, key->inferred ? SURVEY_TYPES : 0, true};
+        struct sort_check check = {&context, key};
+        if (!table_infer(&context, &inquiry, error) ||
+            (!type_is_textual(key->comparand.type) &&
+             !parallel_for(table_threads(&context), table_block_count(&lookup->table), check_sort_values,
+                           &check, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool resolve(void *builders, unsigned worker, const struct row **rows, size_t count,
+                    const struct row **result, struct error *error)
+{
+    struct group_builder *builder = (struct group_builder *)builders + worker;
+    builder->chooser.error = error;
+    *result = builder->chooser.lookup->constraint_count ? group_build(builder, rows, count)
+                                                        : choose(&builder->chooser, rows, count);
+    return *result != NULL;
+}
+
+static bool build_only_group(struct lookup *lookup, struct group_builder *builder, struct error *error)
+{
+    const struct table *table = &lookup->table;
+    if (!table->row_count)
+        return true;
+    const struct row **rows = memory_resize(NULL, table->row_count * sizeof(struct row *), error), *group;
+    if (!rows)
+        return false;
+    for (size_t index = 0; index < table_block_count(table); index++) {
+        const struct table_block *block = table_block(table, index);
+        const struct row *row = table_at(table, block->rows);
+        for (size_t i = 0; i < block->count; i++, row = row_after(row, table->cells))
+            rows[block->rows_before + i] = row;
+    }
+    bool ok = resolve(builder, 0, rows, table->row_count, &group, error);
+    lookup->only_group = ok ? table_offset(table, group) : 0;
+    memory_free(rows);
+    return ok;
+}
+
+static bool build_index(struct lookup *lookup, struct index_builder *index_builder, unsigned threads,
+                        struct error *error)
+{
+    struct group_builder *builders = memory_allocate(threads, sizeof *builders, error);
+    if (!builders)
+        return false;
+    for (unsigned worker = 0; worker < threads; worker++)
+        builders[worker].chooser = (struct chooser){.lookup = lookup, .cursor.region = &lookup->table.region};
+    struct index_resolver resolver = {resolve, builders,
+                                      lookup->constraint_count || lookup_rewrites_lone_rows(lookup)};
+    bool ok = index_builder
+                  ? index_build(&lookup->index, index_builder, &lookup->table, &resolver, threads, error)
+                  : build_only_group(lookup, builders, error);
+    for (unsigned worker = 0; worker < threads; worker++)
+        group_builder_release(&builders[worker]);
+    memory_free(builders);
+    return ok;
+}
+
+/* A default for a column of numbers is a number if it reads as one. */
+static bool read_default(struct lookup *lookup, size_t index, struct cell *cell, struct buffer *spare,
+                         struct error *error)
+{
+    const char *text = lookup->added[index].fallback;
+    const struct slot *slot = &lookup->slots[FIRST_ADDED_SLOT + index];
+    *cell = cell_empty(CELL_NULL);
+    if (!text)
+        return true;
+    *cell = cell_of(text_of(text), CELL_TEXT);
+    bool wants_number = lookup->wishes.keeps_kinds && slot->source.type == TYPE_NUMBER;
+    return !wants_number ||
+           cell_to_number(&slot->source, cell, spare, &lookup->arena, error) != READ_NO_MEMORY;
+}
+
+static bool make_miss_row(struct lookup *lookup, struct error *error)
+{
+    struct chooser chooser = {.lookup = lookup, .error = error, .arena = &lookup->arena};
+    struct cell *cells =
+        arena_array(&lookup->arena, FIRST_ADDED_SLOT + lookup->added_count, sizeof *cells, error);
+    bool ok = cells != NULL;
+    if (ok)
+        cells[KEY_SLOT] = cell_empty(CELL_TEXT);
+    for (size_t i = 0; ok && i < lookup->added_count; i++)
+        ok = read_default(lookup, i, &cells[FIRST_ADDED_SLOT + i], &chooser.text, error);
+    ok = ok && (lookup->miss_row = chooser_make_cells(&chooser, cells));
+    chooser_release(&chooser);
+    return ok;
+}
+
+bool lookup_load(struct lookup *lookup, const struct load_request *request, struct error *error)
+{
+    lookup->wishes = request->wishes;
+    for (size_t slot = 0; slot < lookup->slot_count; slot++)
+        lookup->slots[slot].as_number &= request->wishes.keeps_kinds;
+
+    struct index_builder gathered = {0}, *builder = lookup->keying.count ? &gathered : NULL;
+    char separator = (char)(request->wishes.separator ? request->wishes.separator : ',');
+    bool ok = table_init(&lookup->table, lookup->slot_count, separator, error) &&
+              (!builder || index_builder_init(builder, error)) &&
+              read_rows(lookup, request, builder, error) && settle_columns(lookup, request->threads, error) &&
+              build_index(lookup, builder, request->threads, error) && make_miss_row(lookup, error);
+    index_builder_release(&gathered);
+    return ok;
+}

@@ -1,0 +1,116 @@
+/*
+ * A plan bound to a table: first to its columns, and once loaded, to its rows. It then never changes, and
+ * any number of threads may match records against it.
+ *
+ * The cells of a row are its key, the added columns, the other columns that are compared, and for each
+ * constraint its bounds.
+ */
+#pragma once
+
+#include "lookup/constraint.h"
+#include "lookup/sieve.h"
+#include "table/index.h"
+
+enum { KEY_SLOT = 0, FIRST_ADDED_SLOT = 1 };
+
+/* How the output would like its added values. See `struct writer`. */
+struct lookup_wishes {
+    char separator;
+    bool keeps_kinds;
+    bool keeps_arrays;
+};
+
+/* Where a cell of the rows comes from. */
+struct slot {
+    struct comparand source; /* its column is NO_COLUMN if `size` zeros are kept for later */
+    size_t size;
+    bool as_number; /* rewritten as CELL_NUMBER */
+};
+
+struct added {
+    struct column column; /* as the records get it, unless they have that name already */
+    struct stated_type stated;
+    const char *fallback; /* --default, or NULL */
+};
+
+/* One column of the order that --multiple goes by. */
+struct sort_key {
+    struct comparand comparand;
+    size_t slot;
+    bool descending;
+    bool inferred;
+};
+
+struct lookup {
+    const struct plan *plan;
+    const struct stream *source;
+    struct lookup_wishes wishes;
+    struct arena arena;
+
+    struct keying keying;
+    struct comparand *keys; /* its parts */
+    size_t *key_conditions; /* which condition each comes from */
+    struct constraint *constraints;
+    size_t constraint_count;
+    const struct constraint *indexed; /* the one that groups are ordered by, or NULL */
+    struct sieve *sieves;             /* one for each filter */
+    struct sort_key *sort_keys;
+    size_t sort_key_count;
+    struct added *added;
+    size_t added_count;
+    struct slot *slots;
+    size_t slot_count;
+
+    /* Once loaded. */
+    struct table table;
+    struct index index;
+    uint64_t only_group; /* with constraints and no keys, in place of the index; 0 if the table is empty */
+    const struct row *miss_row; /* has the added cells of a record that matches nothing */
+    struct tally read;
+    uint64_t rows_kept; /* by --where */
+};
+
+/* Finds the plan's columns in the source, which like the plan outlives the lookup. Reads no row. */
+struct lookup *lookup_create(const struct plan *plan, const struct stream *source, struct error *error);
+/* Takes NULL too. */
+void lookup_destroy(struct lookup *lookup);
+
+/* The hashes of all the keys that will ever be asked for, so that other rows need not be kept. */
+struct key_filter {
+    uint64_t bits[1 << 14];
+};
+
+static inline void key_filter_add(struct key_filter *filter, uint32_t hash)
+{
+    filter->bits[hash / 64 % COUNT_OF(filter->bits)] |= (uint64_t)1 << hash % 64;
+}
+
+static inline bool key_filter_may_hold(const struct key_filter *filter, uint32_t hash)
+{
+    return filter->bits[hash / 64 % COUNT_OF(filter->bits)] >> hash % 64 & 1;
+}
+
+/* Whether no answer or error depends on rows with other keys, as one does when a type is inferred. */
+bool lookup_can_narrow(const struct lookup *lookup);
+
+struct load_request {
+    struct stream *source; /* the one that the lookup was created with */
+    struct lookup_wishes wishes;
+    const struct key_filter *wanted; /* or NULL */
+    unsigned threads;
+    const struct observer *observer;
+};
+
+bool lookup_load(struct lookup *lookup, const struct load_request *request, struct error *error);
+
+/* Whether a row within the indexed constraint's bounds may still fail to match. */
+static inline bool lookup_has_leftovers(const struct lookup *lookup)
+{
+    return lookup->constraint_count > 1 || !lookup->indexed || lookup->indexed->kind == CONSTRAINT_PATTERN;
+}
+
+/* Whether even a row that matches alone has to be rewritten. */
+static inline bool lookup_rewrites_lone_rows(const struct lookup *lookup)
+{
+    return lookup->plan->multiple == MULTIPLE_LIST && lookup->wishes.keeps_arrays;
+}

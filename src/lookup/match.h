@@ -1,0 +1,31 @@
+/*
+ * Finds the answer for each record of a batch: candidates, then the leftover conditions, then the choice.
+ * For most records loading has done all three, and the answer is only fetched.
+ */
+#pragma once
+
+#include "lookup/binding.h"
+#include "lookup/group.h"
+
+/* One thread's. Zeroed, it is ready. */
+struct matcher {
+    const struct binding *binding;
+    /* NULL for a miss. One of ROLE_GROUP is not yet known, and needs matcher_walk. */
+    const struct row **answers;
+    uint64_t examined; /* candidates, by all walks so far */
+
+    struct probe *probes;
+    const struct pair **rungs[2]; /* for the probe's points, and its reversed ones */
+    struct buffer candidates;
+    struct chooser chooser;
+};
+
+/* Sets `answers`, in the batch's arena. A bad value refuses its record, whose answer then means nothing. */
+bool matcher_begin(struct matcher *matcher, const struct binding *binding, struct batch *batch);
+/* Replaces a record's ROLE_GROUP answer by its real one, which may lie in `arena`. */
+bool matcher_walk(struct matcher *matcher, size_t record, struct arena *arena);
+void matcher_release(struct matcher *matcher);
+
+/* Sets the message for a record whose answer is ROLE_CONFLICT. The caller adds the record's place. */
+bool conflict_explain(const struct binding *binding, struct batch *batch, size_t record,
+                      const struct row *conflict);

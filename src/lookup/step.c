@@ -1,0 +1,263 @@
+#include "lookup/step.h"
+
+#include <inttypes.h>
+
+enum {
+    CANDIDATE_LIMIT = 10000, /* for each record, on average */
+    FEWEST_RECORDS = 1000,   /* that the average is taken over */
+    /* A batch made by --multiple all is passed on at either size, however many rows one record matches. */
+    PORTION_RECORDS = 32 << 10,
+    PORTION_BYTES = 2 << 20,
+};
+
+struct lookup_state {
+    struct matcher matcher;
+    struct batch portion;
+    struct buffer line;
+};
+
+/* The records of a batch, as far as they have been put into portions. */
+struct expansion {
+    struct batch *batch;
+    size_t record;
+    size_t taken; /* of that record's set */
+};
+
+static bool refuse_miss(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
+                        size_t record)
+{
+    const struct lookup *lookup = step->binding.lookup;
+    state->line.length = 0;
+    if (!binding_describe(&step->binding, batch, record, &state->line))
+        return false;
+    if (lookup->plan->missing == MISSING_ERROR)
+        fail(batch->error, "%s matches no row of %s, and --missing is error", state->line.data,
+             lookup->source->name);
+    else
+        fail(batch->error, "%s matches no row of %s, which is one miss more than --max-missed %s allows",
+             state->line.data, lookup->source->name, lookup->plan->miss_limit.text);
+    error_hint(batch->error, "keyway preview, with the same options, shows why keys miss");
+    batch_fail(batch, record, NULL);
+    return true;
+}
+
+static bool trace(struct lookup_step *step, struct lookup_state *state, struct batch *batch, size_t record,
+                  bool matched)
+{
+    struct buffer *line = &state->line;
+    line->length = 0;
+    const struct stream *stream = batch->stream;
+    if (!buffer_print(line, batch->error, "%s %" PRIu64 ": ", stream->unit ? stream->unit : "record",
+                      batch_line(batch, record)) ||
+        !binding_describe(&step->binding, batch, record, line) ||
+        !buffer_print(line, batch->error, ": %s", matched ? "matched" : "missed"))
+        return false;
+    step->tracer->trace(step->tracer->context, line->data);
+    return true;
+}
+
+/* Goes through the records one by one, for a conflict, a trace, or misses that are not simply kept. */
+static bool judge(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
+                  const struct row **rows, uint64_t misses_allowed)
+{
+    const struct lookup *lookup = step->binding.lookup;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->records[i].fate != FATE_MAIN)
+            continue;
+        bool missed = rows[i] == lookup->miss_row;
+        if (step->tracer && !trace(step, state, batch, i, !missed))
+            return false;
+        if (missed && !misses_allowed--)
+            return refuse_miss(step, state, batch, i);
+        batch->records[i].fate = missed ? step->missed_fate : FATE_MAIN;
+        if (LIKELY(row_role(rows[i]) != ROLE_CONFLICT))
+            continue;
+        if (step->forgives_conflicts)
+            rows[i] = answer_row(&lookup->table, rows[i], 0);
+        else if (conflict_explain(&step->binding, batch, i, rows[i]))
+            batch_fail(batch, i, NULL);
+        else
+            return false;
+    }
+    return true;
+}
+
+/* Gives every record a row, and returns the flags of all those rows together. */
+static unsigned fill_misses(const struct lookup *lookup, const struct batch *batch, const struct row **rows,
+                            size_t *missed)
+{
+    const struct row *miss_row = lookup->miss_row;
+    unsigned flags = 0;
+    size_t count = 0;
+    for (size_t i = 0, total = batch->count; i < total; i++) {
+        const struct row *const choices[] = {rows[i], miss_row};
+        bool is_main = batch->records[i].fate == FATE_MAIN, is_miss = !rows[i];
+        rows[i] = choices[is_miss | !is_main];
+        flags |= rows[i]->flags;
+        count += is_main & is_miss;
+    }
+    *missed = count;
+    return flags;
+}
+
+/* For records that each have their final answer. */
+static bool deliver(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
+                    const struct row **rows, struct flow flow)
+{
+    const struct plan *plan = step->binding.lookup->plan;
+    size_t missed;
+    bool has_conflict = fill_misses(step->binding.lookup, batch, rows, &missed) >> ROW_ROLE_SHIFT;
+    bool is_counted = missed && plan->miss_limit.text && !plan->miss_limit.is_share;
+    if ((is_counted || step->tracer) && !flow_take_turn(flow))
+        return false;
+    uint64_t earlier = atomic_fetch_add(&step->missed, missed);
+    uint64_t allowed = plan->missing == MISSING_ERROR ? 0
+                       : is_counted                   ? plan->miss_limit.amount - earlier
+                                                      : missed;
+    if ((has_conflict || step->tracer || missed > allowed || (missed && step->missed_fate != FATE_MAIN)) &&
+        !judge(step, state, batch, rows, allowed))
+        return false;
+    return lookup_columns_fill(&step->columns, batch, rows) && flow_pass(flow, batch);
+}
+
+static bool check_candidates(struct lookup_step *step, struct matcher *matcher, struct batch *batch,
+                             size_t record)
+{
+    uint64_t examined = atomic_fetch_add(&step->examined, matcher->examined) + matcher->examined;
+    uint64_t records = atomic_load(&step->records);
+    matcher->examined = 0;
+    if (examined <= CANDIDATE_LIMIT * MAX(records, FEWEST_RECORDS))
+        return true;
+    fail(batch->error,
+         "the conditions leave more than the limit of %s candidate rows to examine for each record",
+         counted(CANDIDATE_LIMIT).text);
+    error_hint(batch->error, "add an equality with --on, or narrow the table with --where");
+    batch_fail(batch, record, NULL);
+    return false;
+}
+
+/* Lists the next output records, with the row of each, until the portion is big enough. */
+static bool fill_portion(struct lookup_step *step, struct lookup_state *state, struct expansion *expansion,
+                         uint32_t *origins, const struct row **rows, size_t *count)
+{
+    const struct lookup *lookup = step->binding.lookup;
+    struct matcher *matcher = &state->matcher;
+    struct batch *batch = expansion->batch;
+    size_t bytes = 0, slots = FIRST_ADDED_SLOT + lookup->added_count;
+    matcher->chooser.bytes_made = 0;
+    while (expansion->record < batch->count && *count < PORTION_RECORDS &&
+           bytes + matcher->chooser.bytes_made < PORTION_BYTES) {
+        size_t record = expansion->record;
+        const struct row *row = batch->records[record].fate == FATE_MAIN ? matcher->answers[record] : NULL;
+        if (row && row_role(row) == ROLE_GROUP) {
+            if (!matcher_walk(matcher, record, &state->portion.arena))
+                return false;
+            if (matcher->examined > 100 * CANDIDATE_LIMIT && !check_candidates(step, matcher, batch, record))
+                break;
+            row = matcher->answers[record];
+        }
+        size_t size = row && row_role(row) == ROLE_SET ? answer_size(row) : 1;
+        if (size > 1) {
+            __builtin_prefetch(answer_row(&lookup->table, row, MIN(expansion->taken + 4, size - 1)));
+            row = answer_row(&lookup->table, row, expansion->taken);
+        }
+        origins[*count] = (uint32_t)record;
+        rows[(*count)++] = row;
+        bytes += batch->records[record].size + (row && !row_role(row) ? row_bound(row, slots) : 0);
+        expansion->taken = expansion->taken + 1 < size ? expansion->taken + 1 : 0;
+        expansion->record += !expansion->taken;
+    }
+    return true;
+}
+
+/* A set that a walk made dies with the portion, so one that is cut by the portion's end moves to the batch.
+ */
+static bool keep_unfinished_set(const struct lookup *lookup, struct matcher *matcher,
+                                const struct expansion *expansion)
+{
+    const struct row **set = &matcher->answers[expansion->record];
+    if (!expansion->taken || !matcher->chooser.bytes_made || !lookup->constraint_count)
+        return true;
+    struct text bytes = {(const char *)*set, row_bound(*set, 2)};
+    return (*set = (const struct row *)arena_copy(&expansion->batch->arena, bytes,
+                                                  expansion->batch->error)) != NULL;
+}
+
+static bool expand(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
+                   struct flow flow)
+{
+    struct batch *portion = &state->portion;
+    struct expansion expansion = {batch, 0, 0};
+    portion->width = batch->width;
+    portion->takes_bad_rows = batch->takes_bad_rows;
+    portion->error = batch->error;
+    while (expansion.record < batch->count) {
+        size_t count = 0;
+        uint32_t *origins =
+            batch_reset(portion) ? batch_array(portion, PORTION_RECORDS, sizeof *origins) : NULL;
+        const struct row **rows =
+            origins ? batch_array(portion, PORTION_RECORDS, sizeof(struct row *)) : NULL;
+        if (!rows || !fill_portion(step, state, &expansion, origins, rows, &count) ||
+            !keep_unfinished_set(step->binding.lookup, &state->matcher, &expansion) ||
+            !batch_derive(portion, batch, origins, count) || !deliver(step, state, portion, rows, flow) ||
+            portion->failed)
+            return false;
+    }
+    return true;
+}
+
+static bool lookup_apply(struct step *base, void *own, struct batch *batch, struct flow flow)
+{
+    struct lookup_step *step = (struct lookup_step *)base;
+    struct lookup_state *state = own;
+    const struct lookup *lookup = step->binding.lookup;
+    if (!matcher_begin(&state->matcher, &step->binding, batch))
+        return false;
+    atomic_fetch_add(&step->records, batch_count_fate(batch, FATE_MAIN));
+
+    const struct row **answers = state->matcher.answers;
+    unsigned roles = 0;
+    for (size_t i = 0;
+         (lookup->constraint_count || lookup->plan->multiple == MULTIPLE_ALL) && i < batch->count; i++) {
+        const struct row *const choices[] = {answers[i], lookup->miss_row};
+        roles |= 1u << row_role(choices[!answers[i]]);
+    }
+    if (roles & (1u << ROLE_SET | 1u << ROLE_GROUP))
+        return expand(step, state, batch, flow);
+    return deliver(step, state, batch, answers, flow);
+}
+
+static void lookup_stop(struct step *step, void *own)
+{
+    (void)step;
+    struct lookup_state *state = own;
+    matcher_release(&state->matcher);
+    batch_release(&state->portion);
+    buffer_release(&state->line);
+}
+
+bool lookup_step_init(struct lookup_step *step, const struct lookup *lookup, const struct stream *input,
+                      struct schema *schema, struct error *error)
+{
+    static const struct step_operations operations = {lookup_apply, sizeof(struct lookup_state), lookup_stop};
+    *step = (struct lookup_step){.step = {&operations}};
+    step->missed_fate = lookup->plan->missing == MISSING_DROP ? FATE_DROPPED : FATE_MAIN;
+    return binding_init(&step->binding, lookup, input, schema, &step->arena, error) &&
+           lookup_columns_init(&step->columns, lookup, schema, &step->arena, error);
+}
+
+bool lookup_step_finish(const struct lookup_step *step, struct error *error)
+{
+    const struct miss_limit *limit = &step->binding.lookup->plan->miss_limit;
+    uint64_t records = step->records, missed = step->missed;
+    if (!limit->is_share || (unsigned __int128)missed * 1000000 <= (unsigned __int128)records * limit->amount)
+        return true;
+    fail(error, "%s of %s records matched no row of %s, which is more than --max-missed %s allows",
+         counted(missed).text, counted(records).text, step->binding.lookup->source->name, limit->text);
+    return error_hint(error, "keyway preview, with the same options, shows why keys miss");
+}
+
+void lookup_step_release(struct lookup_step *step)
+{
+    arena_release(&step->arena);
+}

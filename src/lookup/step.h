@@ -1,0 +1,30 @@
+/* A lookup as a step: matches each record, deals with misses, and adds the columns. */
+#pragma once
+
+#include "lookup/columns.h"
+#include "lookup/match.h"
+
+#include <stdatomic.h>
+
+struct lookup_step {
+    struct step step;
+    struct binding binding;
+    struct lookup_columns columns;
+    struct arena arena;
+
+    /* The caller may set these before the run. */
+    enum fate missed_fate;
+    const struct observer *tracer; /* told each record's key and outcome */
+    bool forgives_conflicts;       /* and takes the first of the rows */
+
+    _Atomic uint64_t records; /* that were looked up */
+    _Atomic uint64_t missed;
+    _Atomic uint64_t examined;
+};
+
+/* Adds the lookup's columns to `schema`, which starts with those of `input`. Release it even on failure. */
+bool lookup_step_init(struct lookup_step *step, const struct lookup *lookup, const struct stream *input,
+                      struct schema *schema, struct error *error);
+/* After the last record: checks what can only be known then. */
+bool lookup_step_finish(const struct lookup_step *step, struct error *error);
+void lookup_step_release(struct lookup_step *step);

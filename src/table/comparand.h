@@ -1,0 +1,60 @@
+/* A column as one side of a comparison: its type, and how its source spells values and their absence. */
+#pragma once
+
+#include "batch/batch.h"
+#include "options/options.h"
+#include "value/value.h"
+
+struct spelling {
+    struct notation notation;
+    const struct text *nulls; /* --null */
+    size_t null_count;
+};
+
+/* What the options say of one side. What it points to is in `arena` or in the options. */
+bool spelling_read(struct spelling *spelling, const struct options *options, enum side side,
+                   struct arena *arena, struct error *error);
+
+struct comparand {
+    size_t column;
+    struct text name;
+    enum type type;
+    struct spelling spelling;
+};
+
+/* The column's cells, with each spelling of null made one. NULL if memory runs out. */
+const struct cell *comparand_cells(const struct comparand *comparand, struct batch *batch);
+
+/* A number that was one at its source has a decimal point, however the text beside it is spelt. */
+static inline const struct notation *comparand_notation(const struct comparand *comparand, struct cell cell)
+{
+    static const struct notation plain = {.option_prefix = "--", .decimal = DECIMAL_POINT};
+    return cell.kind == CELL_NUMBER && comparand->type == TYPE_NUMBER ? &plain
+                                                                      : &comparand->spelling.notation;
+}
+
+static inline enum reading comparand_value(const struct comparand *comparand, struct cell cell,
+                                           struct value *value, struct arena *arena, struct error *error)
+{
+    return value_read(comparand->type, cell_text(cell), comparand_notation(comparand, cell), value, arena,
+                      error);
+}
+
+static inline enum reading comparand_key(const struct comparand *comparand, struct cell cell,
+                                         struct text *key, struct arena *arena, struct error *error)
+{
+    return value_read_key(comparand->type, cell_text(cell), comparand_notation(comparand, cell), key, arena,
+                          error);
+}
+
+/* As comparand_key, but keeps the wildcards, which `digits` would drop. */
+enum reading comparand_pattern(const struct comparand *comparand, struct cell cell, struct text *pattern,
+                               struct arena *arena, struct error *error);
+
+/* Sets the message for a cell that could not be read. The caller adds the place. */
+bool comparand_explain(const struct comparand *comparand, struct cell cell, enum reading reading,
+                       struct error *error);
+
+/* Sets a record with such a cell aside, or fails the batch at it. False only if memory ran out. */
+bool comparand_refuse(const struct comparand *comparand, struct batch *batch, size_t record, struct cell cell,
+                      enum reading reading);

@@ -1,0 +1,49 @@
+/*
+ * From an equality key to the one row that stands for all the rows with that key. A row's key is its cell 0.
+ *
+ * A key's 32-bit hash is a partition (8 bits) and a tag (24). A slot is a tag above a row's offset. Within a
+ * partition the slots are sorted, each at or soon after the place that its tag is proportional to, and free
+ * slots are all ones. So a search counts the smaller slots among a few, without a branch.
+ */
+#pragma once
+
+#include "table/keys.h"
+#include "table/table.h"
+
+enum { INDEX_PARTITIONS = 256, INDEX_TAG_BITS = 64 - REGION_OFFSET_BITS };
+
+struct index {
+    struct index_partition {
+        uint64_t slots; /* their offset */
+        uint64_t size;  /* that tags are spread over; more slots may follow */
+    } partitions[INDEX_PARTITIONS];
+    uint64_t key_count;
+};
+
+/* Sets each key's row, or NULL. */
+void index_find(const struct index *index, const struct table *table, const struct key *keys, size_t count,
+                const struct row **rows);
+
+/* Gathers the keys of a table's blocks as they are added, from any thread and in any order. */
+struct index_builder {
+    struct region scratch;
+    struct buffer shares;
+};
+
+bool index_builder_init(struct index_builder *builder, struct error *error);
+/* Row i has the key `keys[records[i]]`. */
+bool index_builder_add(struct index_builder *builder, const struct table *table, struct row *const *rows,
+                       const struct key *keys, const uint32_t *records, size_t count, struct error *error);
+/* Does nothing to a zeroed builder. */
+void index_builder_release(struct index_builder *builder);
+
+/* Turns the rows that share a key, in table order, into one row with that key. It may reorder them. */
+struct index_resolver {
+    bool (*resolve)(void *context, unsigned worker, const struct row **rows, size_t count,
+                    const struct row **result, struct error *error);
+    void *context;
+    bool wants_lone_rows; /* if not, a row that is alone with its key stands for itself */
+};
+
+bool index_build(struct index *index, struct index_builder *builder, struct table *table,
+                 const struct index_resolver *resolver, unsigned threads, struct error *error);

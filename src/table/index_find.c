@@ -1,0 +1,93 @@
+/* Probes in stages over a whole batch, so that the cache misses of different keys overlap. */
+#include "table/index.h"
+
+enum { AHEAD = 24, COUNTED_SLOTS = 4 };
+
+#define OFFSET_MASK (((uint64_t)1 << REGION_OFFSET_BITS) - 1)
+
+static inline const uint64_t *home_of(const struct index *index, const char *base, uint32_t hash)
+{
+    const struct index_partition *partition = &index->partitions[hash >> INDEX_TAG_BITS];
+    uint64_t tag = hash & ((1u << INDEX_TAG_BITS) - 1);
+    return (const uint64_t *)(const void *)(base + partition->slots) +
+           (tag * partition->size >> INDEX_TAG_BITS);
+}
+
+static inline const uint64_t *first_not_below(const uint64_t *slot, uint64_t wanted)
+{
+    size_t below;
+    do {
+        below = 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < COUNTED_SLOTS; i++)
+            below += slot[i] < wanted;
+        slot += below;
+    } while (UNLIKELY(below == COUNTED_SLOTS));
+    return slot;
+}
+
+/* A slot less `wanted` is an offset if the tags agree. That of a free slot never is. */
+static inline bool is_offset(uint64_t difference)
+{
+    return difference < OFFSET_MASK;
+}
+
+static inline bool has_key(const struct row *row, struct key key)
+{
+    struct text own = row_span(row, 0, 1);
+    if (UNLIKELY(key.length > LANES))
+        return text_equal(own, key_text(key));
+    lane_words different =
+        (lane_words)((lanes_load(own.data) ^ lanes_load(key.data)) & lanes_first(key.length));
+    return !(different[0] | different[1] | (own.length ^ key.length));
+}
+
+/* For the few keys that share their whole hash with another. */
+static const struct row *find_among_equal_tags(const struct index *index, const char *base, struct key key)
+{
+    uint64_t wanted = (uint64_t)key.hash << REGION_OFFSET_BITS;
+    for (const uint64_t *slot = first_not_below(home_of(index, base, key.hash), wanted);
+         is_offset(*slot - wanted); slot++) {
+        const struct row *row = (const struct row *)(base + (*slot - wanted));
+        if (has_key(row, key))
+            return row;
+    }
+    return NULL;
+}
+
+static inline void fetch_slots(const struct index *index, const char *base, struct key key)
+{
+    const uint64_t *home = home_of(index, base, key.hash);
+    __builtin_prefetch(home);
+    __builtin_prefetch(home + COUNTED_SLOTS - 1);
+}
+
+/* Gives the first row whose tag agrees, or else the region's start, which is no row. */
+static inline const struct row *fetch_row(const struct index *index, const char *base, struct key key)
+{
+    uint64_t wanted = (uint64_t)key.hash << REGION_OFFSET_BITS;
+    uint64_t offset = *first_not_below(home_of(index, base, key.hash), wanted) - wanted;
+    const char *row = base + (offset & -(uint64_t)(is_offset(offset) & (key.data != NULL)));
+    __builtin_prefetch(row);
+    __builtin_prefetch(row + 48);
+    return (const struct row *)row;
+}
+
+void index_find(const struct index *index, const struct table *table, const struct key *keys, size_t count,
+                const struct row **rows)
+{
+    const char *base = table->region.base;
+    for (size_t i = 0; i < count + 2 * AHEAD; i++) {
+        size_t second = i - AHEAD, third = second - AHEAD; /* at first they wrap, and are out of range */
+        if (i < count)
+            fetch_slots(index, base, keys[i]);
+        if (second < count)
+            rows[second] = fetch_row(index, base, keys[second]);
+        if (third >= count)
+            continue;
+        if ((const char *)rows[third] == base)
+            rows[third] = NULL;
+        else if (UNLIKELY(!has_key(rows[third], keys[third])))
+            rows[third] = find_among_equal_tags(index, base, keys[third]);
+    }
+}

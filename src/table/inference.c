@@ -1,0 +1,80 @@
+#include "table/inference.h"
+
+#include "base/thread.h"
+#include "value/survey.h"
+
+struct surveying {
+    const struct table *table;
+    const struct inquiry *inquiry;
+    unsigned types;
+    struct survey *surveys; /* one for each worker */
+};
+
+bool table_place(const struct table_context *context, const struct row *row, const struct text *column,
+                 struct error *error)
+{
+    return stream_place(context->source, table_line(context->table, row), column, error);
+}
+
+/* A value's place is twice its row's offset, plus which of the inquiry's columns it is in. */
+static bool survey_block(void *context, unsigned worker, size_t index, struct error *error)
+{
+    (void)error;
+    const struct surveying *surveying = context;
+    const struct table *table = surveying->table;
+    const struct inquiry *inquiry = surveying->inquiry;
+    const struct table_block *block = table_block(table, index);
+    struct comparand as_number = *inquiry->comparands[0];
+    as_number.type = TYPE_NUMBER;
+
+    struct survey survey = surveying->surveys[worker];
+    const struct row *row = table_at(table, block->rows);
+    for (size_t i = 0; i < block->count; i++, row = row_after(row, table->cells)) {
+        for (size_t side = 0; side < inquiry->count; side++) {
+            struct cell cell = row_cell(row, inquiry->slots[side]);
+            survey_add(&survey, surveying->types, cell_text(cell), 2 * table_offset(table, row) + side,
+                       comparand_notation(&as_number, cell));
+        }
+    }
+    surveying->surveys[worker] = survey;
+    return true;
+}
+
+static bool survey_table(const struct table_context *context, const struct inquiry *inquiry, unsigned types,
+                         struct survey *survey, struct error *error)
+{
+    unsigned threads = table_threads(context);
+    struct surveying surveying = {context->table, inquiry, types,
+                                  memory_allocate(threads, sizeof *survey, error)};
+    bool ok = surveying.surveys &&
+              parallel_for(threads, table_block_count(context->table), survey_block, &surveying, error);
+    for (unsigned worker = 0; ok && worker < threads; worker++)
+        survey_merge(survey, &surveying.surveys[worker]);
+    memory_free(surveying.surveys);
+    return ok;
+}
+
+bool table_infer(const struct table_context *context, const struct inquiry *inquiry, struct error *error)
+{
+    struct comparand *first = inquiry->comparands[0], *last = inquiry->comparands[inquiry->count - 1];
+    struct notation *notation = &first->spelling.notation;
+    if (!inquiry->types && first->type != TYPE_DATE)
+        return true;
+    struct survey survey = {0};
+    if (!survey_table(context, inquiry, inquiry->types ? inquiry->types : 1u << TYPE_DATE, &survey, error))
+        return false;
+
+    uint64_t place;
+    if ((inquiry->types &&
+         !survey_choose(&survey, inquiry->may_be_text, notation, &first->type, &place, error)) ||
+        (first->type == TYPE_DATE && !survey_settle_dates(&survey, notation, &place, error)))
+        return table_place(context, table_at(context->table, place / 2),
+                           &inquiry->comparands[place % 2]->name, error);
+
+    /* Where there are both kinds, the first without an offset is refused when it is read. */
+    if (survey.with_offsets || survey.without_offsets)
+        notation->offsets = survey.with_offsets ? OFFSETS_ALWAYS : OFFSETS_NEVER;
+    last->type = first->type;
+    last->spelling = first->spelling;
+    return true;
+}

@@ -1,0 +1,80 @@
+#include "table/keys.h"
+
+#include "base/hash.h"
+#include "value/normal.h"
+
+enum { LONG_PART = 255 };
+
+static struct key *read_part(const struct keying *keying, const struct comparand *part, struct batch *batch)
+{
+    const struct cell *cells = comparand_cells(part, batch);
+    struct key *keys = cells ? batch_array(batch, batch->count, sizeof *keys) : NULL;
+    const bool is_text = part->type == TYPE_TEXT || part->type == TYPE_BYTES;
+    for (size_t i = 0; keys && i < batch->count; i++) {
+        if (is_text && LIKELY(text_is_plain_key(cell_text(cells[i])))) {
+            keys[i] = (struct key){cells[i].data, cells[i].length, 0};
+            continue;
+        }
+        struct text key;
+        enum reading reading = comparand_key(part, cells[i], &key, &batch->arena, batch->error);
+        if (LIKELY(reading == READ_OK)) {
+            keys[i] = (struct key){key.data, (uint32_t)key.length, 0};
+            continue;
+        }
+        keys[i] = (struct key){reading == READ_EMPTY && keying->match_empty ? cells[i].data : NULL, 0, 0};
+        if (reading != READ_EMPTY && !comparand_refuse(part, batch, i, cells[i], reading))
+            return NULL;
+    }
+    return keys;
+}
+
+/* Puts the length of `keys` before it and `next` after it, so that parts never run together. */
+static bool join_parts(struct key *keys, const struct key *next, struct batch *batch)
+{
+    size_t size = PADDING;
+    for (size_t i = 0; i < batch->count; i++)
+        size += 1 + sizeof keys->length + keys[i].length + next[i].length;
+    char *out = batch_array(batch, size, 1);
+    if (!out)
+        return false;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        struct key first = keys[i], second = next[i];
+        if (!first.data || !second.data) {
+            keys[i] = (struct key){0};
+            continue;
+        }
+        char *start = out;
+        *out++ = (char)MIN(first.length, LONG_PART);
+        if (UNLIKELY(first.length >= LONG_PART))
+            out = mempcpy(out, &first.length, sizeof first.length);
+        out = copy_padded(copy_padded(out, first.data, first.length), second.data, second.length);
+        keys[i] = (struct key){start, (uint32_t)(out - start), 0};
+    }
+    return true;
+}
+
+static struct key *same_keys(struct batch *batch)
+{
+    struct key *keys = batch_array(batch, batch->count, sizeof *keys);
+    for (size_t i = 0; keys && i < batch->count; i++)
+        keys[i] = (struct key){cell_empty(CELL_TEXT).data, 0, 0};
+    return keys;
+}
+
+struct key *keys_read(const struct keying *keying, struct batch *batch)
+{
+    if (!keying->count)
+        return same_keys(batch);
+    struct key *keys = read_part(keying, &keying->parts[0], batch);
+    for (size_t part = 1; keys && part < keying->count; part++) {
+        const struct key *next = read_part(keying, &keying->parts[part], batch);
+        if (!next || !join_parts(keys, next, batch))
+            return NULL;
+    }
+    const uint64_t seed = keying->seed;
+    for (size_t i = 0, count = batch->count; keys && i < count; i++) {
+        if (LIKELY(keys[i].data))
+            keys[i].hash = (uint32_t)text_hash(key_text(keys[i]), seed);
+    }
+    return keys;
+}

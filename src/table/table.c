@@ -1,0 +1,157 @@
+#include "table/table.h"
+
+bool table_init(struct table *table, size_t cells, char separator, struct error *error)
+{
+    *table = (struct table){.cells = cells, .separator = separator};
+    return region_init(&table->region, error) && region_claim(&table->region, 0, error);
+}
+
+void table_release(struct table *table)
+{
+    region_release(&table->region);
+    buffer_release(&table->blocks);
+}
+
+/* Fills `shapes`, and returns the size of all the rows; above UINT32_MAX for one row, the batch fails. */
+static uint64_t measure_rows(const struct table *table, const struct table_rows *rows,
+                             struct row_shape *shapes, struct batch *batch)
+{
+    memset(shapes, 0, rows->count * sizeof *shapes);
+    for (size_t slot = 0; slot < table->cells; slot++) {
+        const struct cell *cells = rows->columns[slot];
+        for (size_t i = 0, count = rows->count; i < count; i++) {
+            struct cell cell = cells[rows->records[i]];
+            shapes[i].size += cell.length;
+            shapes[i].flags |= cell.kind;
+        }
+    }
+    uint64_t size = 0;
+    for (size_t i = 0, count = rows->count; i < count; i++) {
+        shapes[i] = row_shape_of(table->cells, shapes[i].size, shapes[i].flags != CELL_TEXT);
+        size += shapes[i].size;
+        if (UNLIKELY(shapes[i].size > UINT32_MAX)) {
+            fail(batch->error, "the columns to be added come to more than 4 GiB in this row");
+            batch_fail(batch, rows->records[i], NULL);
+            break;
+        }
+    }
+    return size;
+}
+
+static bool add_block(struct table *table, struct table_block *block, uint64_t size, bool has_gaps,
+                      struct error *error)
+{
+    uint64_t lines_size = has_gaps ? block->count * sizeof(uint32_t) : 0;
+    char *space = region_claim(&table->region, lines_size + size, error);
+    if (!space)
+        return false;
+    block->lines = has_gaps ? table_offset(table, space) : 0;
+    block->rows = table_offset(table, space + lines_size);
+    block->rows_before = table->row_count;
+    table->row_count += block->count;
+    return buffer_append(&table->blocks, block, sizeof *block, error);
+}
+
+struct row **table_append(struct table *table, const struct table_rows *rows, struct batch *batch,
+                          struct flow flow)
+{
+    const size_t count = rows->count;
+    struct row **packed = batch_array(batch, count, sizeof(struct row *));
+    struct row_shape *shapes = batch_array(batch, count, sizeof *shapes);
+    if (!packed || !shapes)
+        return NULL;
+    uint64_t size = measure_rows(table, rows, shapes, batch);
+    if (batch->failed)
+        return NULL;
+    if (!count)
+        return packed;
+
+    struct table_block block = {.count = count, .first_line = batch_line(batch, rows->records[0])};
+    bool has_gaps =
+        batch_line(batch, rows->records[count - 1]) - block.first_line != count - 1 || batch->lines;
+    if (!flow_take_turn(flow) || !add_block(table, &block, size, has_gaps, batch->error))
+        return NULL;
+    flow_end_turn(flow, batch);
+
+    uint32_t *lines = table_at(table, block.lines);
+    for (size_t i = 0; has_gaps && i < count; i++)
+        lines[i] = (uint32_t)(batch_line(batch, rows->records[i]) - block.first_line);
+    char *next = table_at(table, block.rows);
+    for (size_t i = 0; i < count; next += shapes[i++].size) {
+        packed[i] = (struct row *)next;
+        row_pack(packed[i], shapes[i], rows->columns, table->cells, rows->records[i], table->separator);
+    }
+    /* Apart from the packing, since reading bytes that have just been written stalls. */
+    for (size_t i = 0; i < count; i++)
+        row_mark_special(packed[i], rows->first_written, rows->written, table->separator);
+    return packed;
+}
+
+uint64_t table_line(const struct table *table, const struct row *row)
+{
+    const struct table_block *block = table_block(table, 0);
+    for (size_t count = table_block_count(table); count > 1;) {
+        size_t half = count / 2;
+        block += block[half].rows <= table_offset(table, row) ? half : 0;
+        count -= half;
+    }
+    size_t index = 0;
+    for (const struct row *at = table_at(table, block->rows); at < row; at = row_after(at, table->cells))
+        index++;
+    return block->first_line +
+           (block->lines ? ((const uint32_t *)table_at(table, block->lines))[index] : index);
+}
+
+struct table_stream {
+    struct stream stream;
+    const struct table *table;
+    const size_t *columns;
+    size_t next_block;
+};
+
+static enum supply read_block(struct stream *stream, struct batch *batch)
+{
+    struct table_stream *self = (struct table_stream *)stream;
+    if (self->next_block == table_block_count(self->table))
+        return SUPPLY_END;
+    batch->stream = stream;
+    batch->layout = table_block(self->table, self->next_block++);
+    return SUPPLY_BATCH;
+}
+
+static bool parse_block(struct batch *batch)
+{
+    const struct table_stream *self = (const struct table_stream *)batch->stream;
+    const struct table *table = self->table;
+    const struct table_block *block = batch->layout;
+    const struct row **rows = batch_array(batch, block->count, sizeof(struct row *));
+    if (!rows || !batch_make_records(batch, block->count))
+        return false;
+    for (size_t i = 0; i < block->count; i++)
+        rows[i] = i ? row_after(rows[i - 1], table->cells) : table_at(table, block->rows);
+    for (size_t slot = 0; slot < table->cells; slot++)
+        batch->columns[self->columns[slot]] = (struct batch_column){NULL, rows, slot, table->separator};
+    batch->first_line = block->first_line;
+    batch->lines = block->lines ? table_at(table, block->lines) : NULL;
+    return true;
+}
+
+static void close_stream(struct stream *stream)
+{
+    memory_free(stream);
+}
+
+struct stream *table_stream(const struct table *table, const struct stream *model, const size_t *columns,
+                            struct error *error)
+{
+    static const struct stream_operations operations = {
+        .read = read_block, .parse = parse_block, .close = close_stream};
+    struct table_stream *self = memory_allocate(1, sizeof *self, error);
+    if (!self)
+        return NULL;
+    *self = (struct table_stream){.table = table, .columns = columns};
+    if (stream_init_like(&self->stream, &operations, model, error))
+        return &self->stream;
+    stream_close(&self->stream);
+    return NULL;
+}
