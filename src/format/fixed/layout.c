@@ -145,7 +145,7 @@ static bool parse_type(struct text *rest, struct field *field, struct error *err
 /* field = name ":" first "-" last [ ":" type ] */
 static bool parse_field(struct text *rest, struct layout *layout, struct error *error)
 {
-    struct field field = {0};
+    struct field field = {.name = TEXT("")};
     uint32_t first, last;
     if (!parse_name(rest, &layout->arena, &field.name, error))
         return false;
@@ -199,17 +199,18 @@ bool layout_read(struct layout *layout, const struct options *options, enum side
 {
     enum option fields = option_on(side, OPTION_LAYOUT), copybook = option_on(side, OPTION_COPYBOOK),
                 length = option_on(side, OPTION_RECORD_LENGTH);
-    if (options_given(options, fields) == options_given(options, copybook)) {
+    const char *list = options_text(options, fields), *path = options_text(options, copybook);
+    if (!list == !path) {
         fail_usage(error, "a fixed-width file needs either %s or %s", option_name(fields).text,
                    option_name(copybook).text);
         return error_hint(error, "give one of them, such as %s 'id:1-6,name:7-26'", option_name(fields).text);
     }
-    if (options_given(options, copybook)) {
-        if (!copybook_read(layout, options_text(options, copybook), error))
+    if (!list) {
+        if (!copybook_read(layout, path, error))
             return false;
         layout->framing = FRAMING_FIXED;
         layout->record_length = layout->end;
-    } else if (!parse_layout(text_of(options_text(options, fields)), layout, error)) {
+    } else if (!parse_layout(text_of(list), layout, error)) {
         return error_place(error, "%s", option_name(fields).text);
     }
     if (!read_framing(layout, options, length, error))

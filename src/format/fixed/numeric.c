@@ -153,7 +153,7 @@ char *numeric_print(const struct field *field, enum zones zones, const char *byt
     struct text digits = field->storage == STORAGE_ZONED    ? read_zoned(field, zones, bytes, room, &negative)
                          : field->storage == STORAGE_BINARY ? read_binary(field, bytes, room, &negative)
                                                             : read_nibbles(field, bytes, room, &negative);
-    if (!digits.length)
+    if (!digits.length || digits.length > MOST_DIGITS)
         return NULL;
     uint64_t significant = UINT64_C(1) << digits.length, wrong = 0;
     for (size_t done = 0; done < digits.length; done += LANES) {
@@ -204,7 +204,7 @@ static bool spell_digits(const struct field *field, struct decimal number, char 
 
 static bool store_zoned(const struct field *field, enum zones zones, struct decimal number, char *bytes)
 {
-    char text[DIGITS_ROOM];
+    char text[DIGITS_ROOM] = "";
     zoned_load(field, zones, bytes, text);
     size_t last = field->length - 1;
     bool negative = number.coefficient < 0, leads = field->sign_leads, separate = field->sign_separate;
@@ -220,9 +220,9 @@ static bool store_zoned(const struct field *field, enum zones zones, struct deci
     if (separate)
         *sign = negative ? '-' : '+';
     else if (negative)
-        *sign = (punched || zones != ZONES_ASCII ? punched_minus : "pqrstuvwxy")[*sign - '0'];
+        *sign = (punched || zones != ZONES_ASCII ? punched_minus : "pqrstuvwxy")[*sign & 15];
     else if (!field->is_unsigned && (punched || (zones != ZONES_ASCII && !is_digit(old))))
-        *sign = punched_plus[*sign - '0'];
+        *sign = punched_plus[*sign & 15];
     for (size_t i = 0; i <= last; i++)
         bytes[i] = (char)(zones == ZONES_EBCDIC ? zoned_to_ebcdic(text[i]) : text[i]);
     return true;
