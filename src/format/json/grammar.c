@@ -6,6 +6,28 @@ struct checker {
     unsigned depth;
 };
 
+const char *json_word_end(const char *at)
+{
+    if (*at > '9') {
+        if (memcmp(at, "null", 4) == 0 || memcmp(at, "true", 4) == 0)
+            return at + 4;
+        return memcmp(at, "false", 5) == 0 ? at + 5 : NULL;
+    }
+    at += *at == '-';
+    const char *end = json_skip_digits(at);
+    if (end == at || (*at == '0' && end > at + 1))
+        return NULL;
+    if (*end == '.') {
+        if (!is_digit(end[1]))
+            return NULL;
+        end = json_skip_digits(end + 1);
+    }
+    if (LIKELY((*end | 0x20) != 'e'))
+        return end;
+    end += 1 + (end[1] == '+' || end[1] == '-');
+    return is_digit(*end) ? json_skip_digits(end) : NULL;
+}
+
 /* -1 unless there are four hexadecimal digits. */
 static int read_unit(const char *digits)
 {
@@ -38,12 +60,10 @@ static char peek(struct checker *checker)
     return *checker->at;
 }
 
-/* Finds the next quote, backslash or control character. */
 static const char *skip_plain(const char *at)
 {
     for (;; at += LANES) {
-        lanes bytes = lanes_load(at);
-        unsigned stops = lanes_mask((lanes)((bytes == '"') | (bytes == '\\') | (bytes < ' ')));
+        unsigned stops = lanes_mask(json_special_lanes(at));
         if (stops)
             return at + __builtin_ctz(stops);
     }

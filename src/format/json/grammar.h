@@ -42,6 +42,22 @@ static inline bool json_has_line_end(struct text text)
     return memchr(text.data, '\n', text.length) || memchr(text.data, '\r', text.length);
 }
 
+/* The lanes that a string cannot hold as they are: quotes, backslashes and control characters. */
+static inline lanes json_special_lanes(const char *at)
+{
+    lanes bytes = lanes_load(at);
+    return (lanes)((bytes == '"') | (bytes == '\\') | (bytes < ' '));
+}
+
+/* Whether any padded text is the same inside a string. */
+static inline bool json_is_plain(struct text text)
+{
+    lanes special = json_special_lanes(text.data) & lanes_first(text.length);
+    for (size_t done = LANES; UNLIKELY(done < text.length); done += LANES)
+        special |= json_special_lanes(text.data + done) & lanes_first(text.length - done);
+    return !lanes_any_high(special);
+}
+
 static inline const char *json_skip_digits(const char *at)
 {
     for (;; at += sizeof(uint64_t)) {
@@ -53,27 +69,7 @@ static inline const char *json_skip_digits(const char *at)
 }
 
 /* The end of the number, `true`, `false` or `null` that starts here; NULL if none does. */
-static inline const char *json_word_end(const char *at)
-{
-    if (*at > '9') {
-        if (memcmp(at, "null", 4) == 0 || memcmp(at, "true", 4) == 0)
-            return at + 4;
-        return memcmp(at, "false", 5) == 0 ? at + 5 : NULL;
-    }
-    at += *at == '-';
-    const char *end = json_skip_digits(at);
-    if (end == at || (*at == '0' && end > at + 1))
-        return NULL;
-    if (*end == '.') {
-        if (!is_digit(end[1]))
-            return NULL;
-        end = json_skip_digits(end + 1);
-    }
-    if (LIKELY((*end | 0x20) != 'e'))
-        return end;
-    end += 1 + (end[1] == '+' || end[1] == '-');
-    return is_digit(*end) ? json_skip_digits(end) : NULL;
-}
+const char *json_word_end(const char *at);
 
 /* Reads what follows `\u`: 4 bytes, or 10 for a surrogate pair. 0 if it is malformed, or half a pair. */
 size_t json_read_character(const char *digits, uint32_t *character);

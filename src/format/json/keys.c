@@ -1,15 +1,13 @@
 #include "format/json/keys.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "base/hash.h"
 
 enum { FIRST_BUCKETS = 64 };
 
 /* The parent's address is the seed, so a file cannot be made to fill one bucket. */
 static struct key **bucket_of(const struct keys *keys, const struct key *parent, struct text name)
 {
-    return &keys->buckets[XXH3_64bits_withSeed(name.data, name.length, (uintptr_t)parent) &
-                          (keys->bucket_count - 1)];
+    return &keys->buckets[text_hash(name, (uintptr_t)parent) & (keys->bucket_count - 1)];
 }
 
 static void put_in_bucket(struct keys *keys, struct key *key)

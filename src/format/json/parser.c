@@ -115,12 +115,19 @@ static inline void add_record(struct parser *parser, const char *insertion, cons
     };
 }
 
+/* A closing brace on a line of its own stays there. */
+static const char *find_insertion(const char *start, const char *brace)
+{
+    const char *space = json_space_before(start, brace);
+    return json_has_line_end(text_between(space, brace)) ? space : brace;
+}
+
 static inline void add_object(struct parser *parser, const char *end, enum fate fate)
 {
-    /* A closing brace on a line of its own stays there. */
-    const char *brace = end - 1, *space = json_space_before(parser->at, brace);
-    bool stands_alone = space < brace && json_has_line_end(text_between(space, brace));
-    add_record(parser, stands_alone ? space : brace, parser->one_line ? json_skip_blanks(end) : end, fate);
+    if (parser->one_line)
+        add_record(parser, end - 1, json_skip_blanks(end), fate);
+    else
+        add_record(parser, find_insertion(parser->at, end - 1), end, fate);
 }
 
 static inline bool may_end_at(const struct parser *parser, const char *at)
@@ -274,7 +281,7 @@ bool json_locate(struct batch *batch, size_t column, struct cell *cells)
 
         if (!value.length)
             cells[i] = cell_empty(CELL_NULL);
-        else if (value.data[0] == '"' && count_special(value, '"') == 2)
+        else if (value.data[0] == '"' && json_is_plain((struct text){value.data + 1, value.length - 2}))
             cells[i] = cell_of((struct text){value.data + 1, value.length - 2}, CELL_TEXT);
         else if (!json_read_value(value, &cells[i], &batch->arena, batch->error))
             return false;

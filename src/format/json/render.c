@@ -1,46 +1,7 @@
 /* Writes records as JSON objects: their own bytes with members spliced in, or else every cell afresh. */
+#include "format/json/render.h"
 #include "format/json/grammar.h"
-#include "format/json/json.h"
 #include "format/json/text.h"
-
-struct member {
-    struct batch_column source;
-    struct text label;
-    size_t column;
-    bool is_unnamed; /* left out where it is empty */
-    bool may_clash;  /* some record of the chunk has its key */
-    struct text own; /* of a replacement: the value that the current record has */
-};
-
-struct rendering {
-    const struct json_writer *self;
-    struct batch *batch;
-    struct batch *root; /* the one that was parsed */
-    struct buffer *out;
-    enum framing read_as;
-    struct member *added, *replacing;
-    size_t added_count, replacing_count;
-    size_t labels_length;
-    bool may_clash;
-};
-
-static inline struct cell cell_in(const struct member *member, size_t record)
-{
-    const struct batch_column *source = &member->source;
-    return source->rows ? row_cell(source->rows[record], source->slot) : source->cells[record];
-}
-
-/* Writes a cell that needs no escaping. */
-static inline char *put_plain(char *at, struct cell cell)
-{
-    if (cell.kind != CELL_TEXT && !cell.length)
-        return mempcpy(at, "null", 4);
-    bool is_string = cell.kind == CELL_TEXT || cell.kind == CELL_DATE;
-    *at = '"';
-    at = copy_padded(at + is_string, cell.data, cell.length);
-    *at = '"';
-    return at + is_string;
-}
 
 static inline bool write_member(struct buffer *out, struct text label, struct cell cell, bool *first,
                                 struct error *error)
@@ -50,8 +11,8 @@ static inline bool write_member(struct buffer *out, struct text label, struct ce
         return false;
     at = copy_padded(at, label.data + *first, label.length - *first);
     *first = false;
-    bool is_plain = !count_special(cell_text(cell), '"');
-    out->length = (size_t)((is_plain ? put_plain(at, cell) : at) - out->data);
+    bool is_plain = json_is_plain(cell_text(cell));
+    out->length = (size_t)((is_plain ? json_put_plain(at, cell) : at) - out->data);
     return is_plain || json_write_value(out, cell, error);
 }
 
@@ -59,7 +20,7 @@ static bool write_added(const struct rendering *rendering, size_t record, bool f
 {
     for (size_t i = 0; i < rendering->added_count; i++) {
         const struct member *member = &rendering->added[i];
-        struct cell cell = cell_in(member, record);
+        struct cell cell = member_cell(member, record);
         if ((cell.length || !member->is_unnamed) &&
             !write_member(rendering->out, member->label, cell, &first, rendering->batch->error))
             return false;
@@ -73,7 +34,7 @@ static const struct member *next_replaced(const struct rendering *rendering, siz
     const struct member *next = NULL;
     for (size_t i = 0; i < rendering->replacing_count; i++) {
         const struct member *member = &rendering->replacing[i];
-        if (member->own.length && member->own.data >= from && !cell_in(member, index).kept &&
+        if (member->own.length && member->own.data >= from && !member_cell(member, index).kept &&
             (!next || member->own.data < next->own.data))
             next = member;
     }
@@ -98,7 +59,7 @@ static bool write_spliced(const struct rendering *rendering, size_t index)
     const char *end = start + batch->records[index].length;
     for (const struct member *member; (member = next_replaced(rendering, index, copied));) {
         if (!buffer_append_text(out, text_between(copied, member->own.data), batch->error) ||
-            !json_write_value(out, cell_in(member, index), batch->error))
+            !json_write_value(out, member_cell(member, index), batch->error))
             return false;
         copied = member->own.data + member->own.length;
     }
@@ -108,7 +69,7 @@ static bool write_spliced(const struct rendering *rendering, size_t index)
     bool first = end > start && json_space_before(start, end)[-1] == '{';
     for (size_t i = 0; i < rendering->replacing_count; i++) {
         const struct member *member = &rendering->replacing[i];
-        struct cell cell = cell_in(member, index);
+        struct cell cell = member_cell(member, index);
         if (!member->own.length &&
             !write_member(out, member->label, cell.kept ? cell_empty(CELL_NULL) : cell, &first, batch->error))
             return false;
@@ -154,54 +115,6 @@ static bool write_new_record(const struct rendering *rendering, size_t index)
            write_added(rendering, index, true) &&
            (is_element ? buffer_append_text(out, TEXT("}"), error)
                        : buffer_append_text(out, TEXT("}\n"), error));
-}
-
-/*
- * The usual record is a line that gets plain cells of one row. Writes such records from `index` on while
- * there is room, and returns the first that it left.
- */
-static size_t splice_usual(const struct rendering *rendering, size_t index)
-{
-    const struct record *records = rendering->batch->records;
-    const struct member *members = rendering->added;
-    const struct row *const *rows = members->source.rows;
-    const char *data = rendering->batch->data;
-    const size_t count = rendering->batch->count, member_count = rendering->added_count,
-                 slot = members->source.slot, overhead = rendering->labels_length + 4 * member_count;
-    struct buffer *out = rendering->out;
-    char *at = out->data + out->length, *limit = out->data + out->capacity;
-    for (; index < count; index++) {
-        struct record record = records[index];
-        if (UNLIKELY(record.fate != FATE_MAIN))
-            break;
-        const struct row *row = rows[index];
-        const char *start = data + record.start, *tail = start + record.length;
-        if (UNLIKELY(!record.ending || tail[-1] == '{' || is_blank(tail[-1]) || (row->flags & ROW_SPECIAL) ||
-                     (size_t)(limit - at) <=
-                         record.size + overhead + row_span(row, slot, member_count).length))
-            break;
-        for (size_t done = 0; done < record.length; done += PADDING)
-            memcpy(at + done, start + done, PADDING);
-        at += record.length;
-        for (size_t i = 0; i < member_count; i++)
-            at = put_plain(copy_padded(at, members[i].label.data, members[i].label.length),
-                           row_cell(row, slot + i));
-        at = copy_padded(at, tail, record.size - record.length);
-    }
-    out->length = (size_t)(at - out->data);
-    return index;
-}
-
-static bool is_usual(const struct rendering *rendering)
-{
-    const struct member *members = rendering->added;
-    bool usual = rendering->self->source && rendering->self->framing != FRAMING_ARRAY &&
-                 !rendering->may_clash && !rendering->replacing_count && rendering->added_count &&
-                 members->source.rows;
-    for (size_t i = 0; usual && i < rendering->added_count; i++)
-        usual = members[i].source.rows == members->source.rows &&
-                members[i].source.slot == members->source.slot + i && !members[i].is_unnamed;
-    return usual;
 }
 
 static bool plan_members(struct rendering *rendering)
@@ -275,9 +188,9 @@ bool json_render(struct writer *writer, struct batch *batch, struct buffer *out)
     if (!plan_members(&rendering) || !buffer_reserve(out, 0, batch->error))
         return false;
 
-    bool usual = is_usual(&rendering);
+    bool usual = json_has_usual(&rendering);
     for (size_t index = 0; index < batch->count; index++) {
-        if (usual && (index = splice_usual(&rendering, index)) == batch->count)
+        if (usual && (index = json_write_usual(&rendering, index)) == batch->count)
             break;
         if (batch->records[index].fate != writer->fate)
             continue;

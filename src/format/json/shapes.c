@@ -50,6 +50,13 @@ static inline bool joint_fits(const struct move *move, const char *at)
     return word_load(at + last) == word_load(move->joint + last);
 }
 
+/* Whole numbers are the commonest words, and need no call. */
+static inline const char *find_word_end(const char *at)
+{
+    const char *end = json_skip_digits(at);
+    return LIKELY(*at > '0' && end > at && *end == ',') ? end : json_word_end(at);
+}
+
 static void find_stops(struct shapes *shapes, const char *at)
 {
     size_t start = (size_t)(at - shapes->chunk.data), stop = MIN(start + WINDOW, shapes->chunk.length);
@@ -82,7 +89,7 @@ const char *shapes_match(struct shapes *shapes, const char *start, struct span *
             end = data + stops[stop - 1] + 1;
             if (UNLIKELY(end[-1] != '"'))
                 return NULL;
-        } else if (!move->next || (end = json_word_end(end))) {
+        } else if (!move->next || (end = find_word_end(end))) {
             stop += move->stop_count;
         } else { /* a longer joint may start like this one */
             move = move->other;
