@@ -70,7 +70,7 @@ static bool take_sample(struct xlsx_reader *self, struct sample *sample, struct 
                             BUFFER_ITEMS(&cells, struct stored), error);
     }
     /* A fault further down is met again among the records, in its turn. */
-    if (ok && !sound && sample->count < COUNT_OF(sample->rows))
+    if (ok && !sound && sample->count < COUNT_OF(sample->rows) && rows.number <= self->area.last_row)
         ok = stream_place(&self->reader.stream, rows.number, NULL, error);
     buffer_release(&piece);
     buffer_release(&cells);

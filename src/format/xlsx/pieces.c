@@ -11,9 +11,21 @@
 
 enum { LONGEST_NAME = 64 };
 
+/* In padded text. Tags are so alike that memmem is slow on them, so three bytes are first tried in vectors.
+ */
 static const char *find(struct text text, const char *wanted)
 {
-    return memmem(text.data, text.length, wanted, strlen(wanted));
+    size_t last = strlen(wanted) - 1, inner = MIN(last, 2);
+    for (size_t done = 0; done + last < text.length; done += LANES) {
+        const char *at = text.data + done;
+        lane_words fits = (lane_words)((lanes_load(at) == (uint8_t)wanted[0]) &
+                                       (lanes_load(at + inner) == (uint8_t)wanted[inner]) &
+                                       (lanes_load(at + last) == (uint8_t)wanted[last]));
+        if (UNLIKELY(fits[0] | fits[1]) &&
+            (at = memmem(at, MIN(LANES + last, text.length - done), wanted, last + 1)))
+            return at;
+    }
+    return NULL;
 }
 
 static bool has_opener(struct text text, char mark)
@@ -130,7 +142,8 @@ static bool read_more(struct pieces *pieces, struct buffer *bytes, struct text *
 {
     if (bytes->length >= RECORD_LIMIT) {
         fail(error, "an element of the XML is longer than the limit of %d MiB", RECORD_LIMIT >> 20);
-        return part_place(pieces->part, error);
+        part_place(pieces->part, error);
+        return false;
     }
     size_t room = MIN(MAX(pieces->size, bytes->length), RECORD_LIMIT - bytes->length), got = 0;
     char *into = buffer_reserve(bytes, room, error);
@@ -211,12 +224,12 @@ bool pieces_next(struct pieces *pieces, struct buffer *piece, struct error *erro
     pieces->pending.length = 0;
     for (struct text markup; read_more(pieces, piece, &markup, error);) {
         const char *end = find(markup, pieces->list_end), *cut = end ? end : find_last_item(pieces, markup);
-        if (!end && pieces->drained) {
+        if (!end && (!cut || cut == markup.data)) {
+            if (!pieces->drained)
+                continue;
             fail_damaged(error, "its XML is cut short");
             return part_place(pieces->part, error);
         }
-        if (!end && (!cut || cut == markup.data))
-            continue;
 
         markup.length = (size_t)(cut - markup.data);
         if (pieces->numbered)

@@ -67,7 +67,7 @@ static bool make_records(struct batch *batch, const struct buffer *found)
     batch->layout = layout;
     batch->lines = lines;
     batch->data = buffer_text(&batch->bytes).data;
-    for (size_t i = 0; i < batch->count; i++) {
+    for (size_t i = 0; i < count && i < batch->count; i++) {
         rows[i] = BUFFER_ITEMS(found, struct sheet_row)[i];
         lines[i] = rows[i].number - (uint32_t)batch->first_line;
         const struct stored *stray = find_stray(self, layout->cells + rows[i].first, rows[i].count);

@@ -34,14 +34,14 @@ struct parser {
 
 static ALWAYS_INLINE enum cell_type type_named(struct text name)
 {
-    if (text_equal(name, TEXT("s")))
+    if (text_equal(TEXT("s"), name))
         return TYPE_OF_SHARED;
-    if (!name.length || text_equal(name, TEXT("n")))
+    if (!name.length || text_equal(TEXT("n"), name))
         return TYPE_OF_NUMBER;
-    if (text_equal(name, TEXT("inlineStr")) || text_equal(name, TEXT("str")) || text_equal(name, TEXT("e")))
+    if (text_equal(TEXT("inlineStr"), name) || text_equal(TEXT("str"), name) || text_equal(TEXT("e"), name))
         return TYPE_OF_STRING;
-    return text_equal(name, TEXT("b"))   ? TYPE_OF_BOOLEAN
-           : text_equal(name, TEXT("d")) ? TYPE_OF_DATE
+    return text_equal(TEXT("b"), name)   ? TYPE_OF_BOOLEAN
+           : text_equal(TEXT("d"), name) ? TYPE_OF_DATE
                                          : TYPE_OF_UNKNOWN;
 }
 
@@ -189,7 +189,8 @@ static ALWAYS_INLINE bool scan_cell(struct text *rest, struct element *element)
     return (is_bare || element->type == TYPE_OF_STRING) && scan_text(rest, TEXT("</v></c>"));
 }
 
-static bool take_usual_rows(void *context, struct text *remaining)
+/* Flattened, so that every comparison with a literal becomes one of whole words. */
+__attribute__((flatten)) static bool take_usual_rows(void *context, struct text *remaining)
 {
     struct parser *parser = context;
     struct rows *rows = parser->rows;

@@ -238,7 +238,7 @@ bool sheet_writer_finish(struct sheet_writer *sheet, struct output *output, stru
 {
     if (!write_held(sheet, error) || !prepare_packing(sheet, error))
         return false;
-    for (lxw_col_t column = 0; column < sheet->width; column++) {
+    for (lxw_col_t column = 0; column < (lxw_col_t)sheet->width; column++) {
         int width = MIN(MAX(sheet->columns[column].width + 2, NARROWEST), WIDEST);
         if (!check(sheet, sheet->call.worksheet_set_column(sheet->worksheet, column, column, width, NULL),
                    error))
