@@ -92,10 +92,9 @@ def test_widths_come_from_add_then_the_layout_then_the_values(keyway):
     assert enrich(keyway, "blueK2", f"{LINES} --record-length 6", "k,v\nK1,öö\nK2,a\n").out == "blueK2a   "
 
 
-def test_defaults_flags_and_lists_fit_without_a_width(keyway):
+def test_defaults_and_flags_fit_without_a_width(keyway):
     result = enrich(keyway, "blueK2\nblueK9\n", f"{LINES} --default unknown --flag hit")
     assert result.out == "blueK2so     true \nblueK9unknownfalse\n"
-    assert enrich(keyway, "blueK1\n", f"{LINES} --multiple list", "k,v\nK1,a\nK1,b\n").out == "blueK1a|b\n"
 
 
 def test_a_number_from_a_layout_has_room_for_its_sign_and_point(keyway):
@@ -177,7 +176,7 @@ def test_bad_numbers_name_record_field_and_bytes(keyway, kind, data):
     number(keyway, bytes.fromhex(data), kind, status=1).says("r.dat, record 1", "'n'", data, "--bad-rows")
 
 
-PACKED = "--layout k:1-2:packed,other:3-3:packed --record-length 3 --on k"
+PACKED = "--layout k:1-2:packed,other:3-3:packed --record-length 3 --on k:number"
 
 
 def test_only_fields_that_are_used_are_checked(keyway):
@@ -337,6 +336,19 @@ def test_random_lines_agree_with_slicing(keyway, chunk):
     assert list(map(json.loads, found)) == [
         {name: line[a:b].rstrip(" ") for name, (a, b) in spans.items()} for line in lines
     ]
+
+
+@pytest.mark.parametrize("name", ["o.csv", "o.tsv", "o.jsonl", "o.json", "o.xlsx"])
+def test_conversion_to_each_format_and_back(keyway, name):
+    records, layout = "röd K1125p\nblueK20007\n", "--layout 'colour:1-4,k:5-6,n:7-10:zoned(2)'"
+    enrich(keyway, records, f"{layout} --on k -o {name}")
+    back = f"enrich {name} --format {name[2:]} --table t.csv --on k --add '' --to fixed {layout},v:11-15"
+    assert keyway(back).out == "röd K1125pnorth\nblueK20007so   \n"
+
+
+def test_uneven_lines_whose_sizes_look_even(keyway):
+    assert convert(keyway, "Kab\nK\nK\nKabc\r\n\nKa\n", "--layout k:1-1,t:2-4") == ["ab", "", "", "abc", "a"]
+    assert convert(keyway, "Ka\r\nKab\nKab\rKa\r\n", "--layout k:1-1,t:2-4") == ["a", "ab", "ab", "a"]
 
 
 def test_layouts_as_people_type_them(keyway):

@@ -50,8 +50,11 @@ static void fill_tables(struct code_page *page)
     }
     page->blank = (char)page->bytes[' '];
     page->has_ascii = true;
-    for (size_t code = ' '; code <= '~'; code++)
+    for (size_t code = ' '; code <= '~'; code++) {
         page->has_ascii &= has_character(page, code, (struct text){&(char){(char)code}, 1});
+        for (size_t next = ' '; next <= '~'; next++)
+            page->ascii_pairs[next << 8 | code] = (uint16_t)(page->bytes[next] << 8 | page->bytes[code]);
+    }
 }
 
 static bool prepare(struct code_page *page, const struct encoding *encoding, struct error *error)

@@ -19,6 +19,7 @@ struct code_page {
     bool has_ascii;                 /* all that is printable is in `bytes` */
     struct spelling spellings[256]; /* each byte in UTF-8 */
     uint8_t bytes[CODE_PAGE_TABLE]; /* each code point's byte, if that byte's spelling agrees */
+    uint16_t ascii_pairs[1 << 15];  /* two characters at once, by the word that they make */
     struct shared_converters *converters;
 };
 

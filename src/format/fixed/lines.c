@@ -77,9 +77,25 @@ static inline void add_line(const struct fixed_reader *self, struct batch *batch
         fixed_add_record(batch, record, fixed_is_comment(self, number, line));
 }
 
+/* Lines are mostly of one length. If all line ends are where that would put them, no scan is needed. */
+static bool guess_line_ends(const struct batch *batch, struct separators *found)
+{
+    const char *data = batch->data;
+    size_t count = batch->line_count, stride = count ? batch->bytes.length / count : 0;
+    if (stride < 3 || stride * count != batch->bytes.length)
+        return false;
+    for (size_t i = 0, end = stride - 1 - (data[stride - 2] == '\r'); i < count; i++, end += stride) {
+        if (!is_line_end(data[end]) || data[end - 1] == '\r')
+            return false;
+        found->ends[i] = (uint32_t)end;
+    }
+    found->break_count = count;
+    return true;
+}
+
 static bool find_lines(const struct fixed_reader *self, struct batch *batch)
 {
-    static const struct dialect only_lines = {.delimiter = '\r'};
+    static const struct dialect only_lines = {.delimiter = '\r'}; /* with LF, CRLF would end two fields */
     const size_t most = batch->line_count + 1, length = batch->bytes.length;
     struct separators found = {0};
     if (!(batch->records = batch_array(batch, most, sizeof *batch->records)) ||
@@ -87,7 +103,8 @@ static bool find_lines(const struct fixed_reader *self, struct batch *batch)
         !(found.breaks = batch_array(batch, most + 64, sizeof *found.breaks)))
         return false;
     const char *data = batch->data;
-    self->reader.chunker.kernels->find_separators(&only_lines, data, 0, length, &found);
+    if (!guess_line_ends(batch, &found))
+        self->reader.chunker.kernels->find_separators(&only_lines, data, 0, length, &found);
 
     uint32_t start = 0;
     for (size_t i = 0; i < found.break_count; i++) {

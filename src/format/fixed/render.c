@@ -1,13 +1,7 @@
-/* Writes fixed-width records. Room for the longest that one could be is reserved before it is begun. */
+/* Writes any fixed-width record. Room for the longest that one could be is reserved before it is begun. */
 #include "format/fixed/writer.h"
 
 enum { LONGEST_CHARACTER = 4 };
-
-/* Where the values of one slot come from, in one batch. */
-struct feed {
-    struct batch_column source;
-    size_t width;
-};
 
 struct rendering {
     const struct fixed_writer *self;
@@ -15,35 +9,6 @@ struct rendering {
     struct feed *feeds;      /* one for each slot */
     const struct slot *slot; /* the one that could not be written */
 };
-
-static inline struct text feed_text(const struct feed *feed, size_t record)
-{
-    return feed->source.rows ? row_span(feed->source.rows[record], feed->source.slot, 1)
-                             : cell_text(feed->source.cells[record]);
-}
-
-static inline char *write_blanks(char *at, size_t count, char blank)
-{
-    size_t done = 0;
-    do
-        memset(at + done, blank, 2 * (size_t)LANES);
-    while ((done += 2 * (size_t)LANES) < count);
-    return at + count;
-}
-
-/* Whether the text is all printable ASCII. */
-static inline bool is_plain(struct text text)
-{
-    lanes odd = {0};
-    size_t done = 0;
-    do {
-#pragma GCC unroll 2
-        for (size_t half = 0; half < 2; half++, done += LANES)
-            odd |= ~lanes_between(lanes_load(text.data + done), ' ', '~') &
-                   lanes_first(text.length - MIN(done, text.length));
-    } while (done < text.length);
-    return !lanes_any_high(odd);
-}
 
 static bool has_line_break(struct text text)
 {
@@ -55,7 +20,7 @@ static bool has_line_break(struct text text)
     return lanes_any_high(found);
 }
 
-static char *write_any_text(struct rendering *rendering, const struct slot *slot, struct text text, char *at)
+static char *write_text(struct rendering *rendering, const struct slot *slot, struct text text, char *at)
 {
     const struct fixed_writer *self = rendering->self;
     struct error *error = rendering->batch->error;
@@ -78,26 +43,6 @@ static char *write_any_text(struct rendering *rendering, const struct slot *slot
     }
     rendering->slot = slot;
     return NULL;
-}
-
-/* Printable ASCII takes one position a byte. NULL leaves the text to write_any_text. */
-static inline char *write_plain_text(const struct code_page *page, struct text text, size_t width, char *at)
-{
-    if (UNLIKELY(text.length > width || !is_plain(text)))
-        return NULL;
-    if (!page)
-        return write_blanks(copy_padded(at, text.data, text.length), width - text.length, ' ');
-    if (!page->has_ascii)
-        return NULL;
-    /* Whole words make the loop's length easier to predict, and the blanks cover what is too much. */
-    for (size_t done = 0; done < text.length; done += sizeof(uint64_t)) {
-        uint64_t word = 0;
-#pragma GCC unroll 8
-        for (size_t i = 0; i < sizeof word; i++)
-            word |= (uint64_t)page->bytes[(uint8_t)text.data[done + i]] << 8 * i;
-        memcpy(at + done, &word, sizeof word);
-    }
-    return write_blanks(at + text.length, width - text.length, page->blank);
 }
 
 /* Overwrites the field at `at`. */
@@ -133,8 +78,8 @@ static inline char *write_part(char *at, struct body body, size_t start, size_t 
     return write_blanks(copy_padded(at, part.text.data, part.text.length), count - part.positions, blank);
 }
 
-/* The first `width` positions of the output's record. */
-static char *write_body(struct rendering *rendering, size_t index, struct body body, size_t width, char *at)
+/* What comes before the added columns. */
+static char *write_body(struct rendering *rendering, size_t index, struct body body, char *at)
 {
     const struct fixed_writer *self = rendering->self;
     size_t done = 0;
@@ -147,8 +92,7 @@ static char *write_body(struct rendering *rendering, size_t index, struct body b
         at = write_part(at, body, done, field->start - done, self->blank);
         done = field->start + field->length;
         if (field->storage == STORAGE_TEXT) {
-            char *end = write_plain_text(self->code_page, cell_text(cell), field->length, at);
-            if (!(at = end ? end : write_any_text(rendering, slot, cell_text(cell), at)))
+            if (!(at = write_text(rendering, slot, cell_text(cell), at)))
                 return NULL;
             continue;
         }
@@ -159,7 +103,7 @@ static char *write_body(struct rendering *rendering, size_t index, struct body b
         }
         at += field->length;
     }
-    return write_part(at, body, done, width - done, self->blank);
+    return write_part(at, body, done, self->width - done, self->blank);
 }
 
 /* Blanks beyond where the added columns go can follow them. Anything else would be moved, or move them. */
@@ -177,25 +121,6 @@ static bool check_overhang(const struct fixed_writer *self, struct body body, st
                       (size_t)self->source->layout.end + 1, body.positions);
 }
 
-static inline char *write_added(struct rendering *rendering, size_t index, char *at)
-{
-    const struct fixed_writer *self = rendering->self;
-    const struct code_page *page = self->code_page;
-    const struct feed *feeds = rendering->feeds;
-    for (size_t i = self->inner_count, count = self->count; i < count && at; i++) {
-        struct text text = feed_text(&feeds[i], index);
-        char *end = write_plain_text(page, text, feeds[i].width, at);
-        at = LIKELY(end) ? end : write_any_text(rendering, &self->slots[i], text, at);
-    }
-    return at;
-}
-
-static inline void write_descriptor(char *start, const char *end)
-{
-    size_t size = (size_t)(end - start);
-    memcpy(start, (char[RDW_SIZE]){(char)(size >> 8), (char)size}, RDW_SIZE);
-}
-
 static inline char *write_line_end(const struct fixed_writer *self, const struct batch *batch,
                                    const struct record *record, char *at)
 {
@@ -207,22 +132,17 @@ static inline char *write_line_end(const struct fixed_writer *self, const struct
 }
 
 /* NULL if the record cannot be written. */
-static inline char *write_record(struct rendering *rendering, size_t index, char *start)
+static char *write_record(struct rendering *rendering, size_t index, char *start)
 {
     const struct fixed_writer *self = rendering->self;
     const struct batch *batch = rendering->batch;
     const size_t prefix = framing_prefix(self->framing);
     struct body body =
         self->source ? body_of(batch, prefix, index) : (struct body){cell_text(cell_empty(CELL_TEXT)), 0};
-    char *at = start + prefix;
-    if (LIKELY(body.positions == self->width && !self->inner_count)) {
-        for (size_t done = 0; done < body.text.length; done += PADDING)
-            memcpy(at + done, body.text.data + done, PADDING);
-        at += body.text.length;
-    } else {
-        at = write_body(rendering, index, body, self->width, at);
-    }
-    if (!(at = write_added(rendering, index, at)))
+    char *at = write_body(rendering, index, body, start + prefix);
+    for (size_t i = self->inner_count; at && i < self->count; i++)
+        at = write_text(rendering, &self->slots[i], feed_text(&rendering->feeds[i], index), at);
+    if (!at)
         return NULL;
 
     if (UNLIKELY(body.positions > self->width)) {
@@ -276,8 +196,14 @@ bool fixed_render(struct writer *writer, struct batch *batch, struct buffer *out
         return false;
     const size_t growth = LONGEST_CHARACTER * (self->width + self->added_width) + RDW_SIZE;
     const bool takes_comments = self->source && writer->fate == FATE_MAIN;
+    const bool may_splice =
+        takes_comments && !self->inner_count && (!self->code_page || self->code_page->has_ascii);
+    if (!buffer_reserve(out, 0, batch->error))
+        return false;
 
     for (size_t index = 0; index < batch->count; index++) {
+        if (may_splice && (index = fixed_splice(self, batch, rendering.feeds, index, out)) == batch->count)
+            break;
         const struct record *record = &batch->records[index];
         if (record->fate != writer->fate && !(record->fate == FATE_COMMENT && takes_comments))
             continue;

@@ -1,4 +1,4 @@
-/* What writer.c, which plans a fixed-width output, shares with render.c, which writes its records. */
+/* What writer.c, which plans a fixed-width output, shares with render.c and splice.c, which write it. */
 #pragma once
 
 #include "format/fixed/fixed.h"
@@ -28,6 +28,41 @@ struct fixed_writer {
     size_t inner_count, count;
     size_t width, added_width;
 };
+
+/* Where the values of one slot come from, in one batch. */
+struct feed {
+    struct batch_column source;
+    size_t width;
+};
+
+static inline struct text feed_text(const struct feed *feed, size_t record)
+{
+    return feed->source.rows ? row_span(feed->source.rows[record], feed->source.slot, 1)
+                             : cell_text(feed->source.cells[record]);
+}
+
+/* It may write up to 32 blanks too many. */
+static inline char *write_blanks(char *at, size_t count, char blank)
+{
+    size_t done = 0;
+    do
+        memset(at + done, blank, 32);
+    while ((done += 32) < count);
+    return at + count;
+}
+
+static inline void write_descriptor(char *start, const char *end)
+{
+    size_t size = (size_t)(end - start);
+    memcpy(start, (char[RDW_SIZE]){(char)(size >> 8), (char)size}, RDW_SIZE);
+}
+
+/*
+ * For a writer with a source and no inner slot: writes the usual records from `index` on while there is
+ * room, and returns the first that it left.
+ */
+size_t fixed_splice(const struct fixed_writer *self, const struct batch *batch, const struct feed *feeds,
+                    size_t index, struct buffer *out);
 
 extern const struct writer_operations fixed_writer_operations;
 
