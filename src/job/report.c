@@ -13,7 +13,7 @@ static bool say(const struct run *run, struct buffer *line)
 
 static bool describe_conditions(const struct run *run, struct buffer *line, struct error *error)
 {
-    const struct lookup *lookup = run->lookup;
+    const struct lookup *lookup = run->reference.lookup;
     const struct binding *binding = &run->step.binding;
     for (size_t i = 0; i < binding->count; i++) {
         const struct constraint *constraint =
@@ -53,7 +53,7 @@ static bool describe_added(const struct run *run, struct buffer *line, struct er
 
 bool report_plan(const struct run *run, struct error *error)
 {
-    const struct lookup *lookup = run->lookup;
+    const struct lookup *lookup = run->reference.lookup;
     struct buffer line = {0};
     enum instruction_set set;
     bool ok = cpu_choose(&set, error) &&

@@ -4,10 +4,6 @@
 #include "base/thread.h"
 #include "format/chain.h"
 #include "job/report.h"
-#include "source/source.h"
-
-/* An input up to this size is read first, so that only the rows it asks for need be kept. */
-enum { SMALL_INPUT = 2 << 20 };
 
 static const char *const standard_input[] = {"-"};
 
@@ -41,22 +37,13 @@ bool run_init(struct run *run, const struct job *job, bool positional, struct er
     if (!plan_read(plan, options, error) || (!positional && !check_standard_input(job, error)))
         return false;
     plan->positional = positional;
-
-    struct reader_request request = {
-        .options = options,
-        .side = SIDE_TABLE,
-        .named = plan->named[SIDE_TABLE].items,
-        .named_count = plan->named[SIDE_TABLE].count,
-        .every_column = plan->adds_all,
-    };
-    return (run->source = source_open(&request, job->outputs, error)) &&
-           (run->lookup = lookup_create(plan, run->source, error));
+    return reference_open(&run->reference, job, plan, run->threads, error);
 }
 
 bool run_open_files(struct run *run, bool every_column, struct error *error)
 {
     const struct job *job = run->job;
-    const struct lookup *lookup = run->lookup;
+    const struct lookup *lookup = run->reference.lookup;
     struct text *added = arena_array(&run->plan.arena, lookup->added_count, sizeof *added, error);
     if (!added)
         return false;
@@ -75,7 +62,7 @@ bool run_open_files(struct run *run, bool every_column, struct error *error)
     size_t count;
     const char *const *paths = input_paths(job, &count);
     for (size_t i = 0; job->outputs && i < count; i++) {
-        if (!source_note(job->outputs, job->options, SIDE_INPUT, paths[i], error))
+        if (!source_note_file(job->outputs, job->options, SIDE_INPUT, paths[i], error))
             return false;
     }
     struct reader *first = reader_open(paths[0], &run->input_request, error);
@@ -90,7 +77,7 @@ bool run_open_files(struct run *run, bool every_column, struct error *error)
 bool run_take_input(struct run *run, struct stream *input, struct error *error)
 {
     if (!schema_copy(&run->schema, &input->schema, error) ||
-        !lookup_step_init(&run->step, run->lookup, input, &run->schema, error)) {
+        !lookup_step_init(&run->step, run->reference.lookup, input, &run->schema, error)) {
         stream_close(input);
         return false;
     }
@@ -131,37 +118,6 @@ bool run_open_outputs(struct run *run, struct error *error)
     return !stats.path || (run->stats = outputs_open(run->job->outputs, &stats, error));
 }
 
-/* Gives the keys of the whole input if that is small, and the table is not; else NULL. */
-static bool find_wanted_keys(struct run *run, struct key_filter **wanted, struct error *error)
-{
-    uint64_t size = run->input->stream.size, table_size = run->source->size;
-    *wanted = NULL;
-    if (!size || size > SMALL_INPUT || table_size < MAX(4 * size, SMALL_INPUT) ||
-        !lookup_can_narrow(run->lookup))
-        return true;
-    struct key_filter *filter = arena_array(&run->plan.arena, 1, sizeof *filter, error);
-    if (!filter)
-        return false;
-    /* The file may be compressed, or the first of several. */
-    for (size_t index = 0, held = 0; held <= SMALL_INPUT; index++) {
-        struct batch *batch;
-        if (!lookahead_batch(run->input, index, &batch, error))
-            return false;
-        if (!batch)
-            break;
-        const struct key *keys = keys_read(&run->step.binding.keying, batch);
-        if (!keys) {
-            *error = *batch->error;
-            return false;
-        }
-        for (size_t i = 0; i < batch->count; i++)
-            key_filter_add(filter, keys[i].hash);
-        held += MAX(batch->bytes.length, batch->count * sizeof *batch->records);
-    }
-    *wanted = run->input->whole ? filter : NULL;
-    return true;
-}
-
 static size_t measure_for_writer(const void *writer, struct text text)
 {
     return ((const struct writer *)writer)->operations->measure(writer, text);
@@ -172,15 +128,11 @@ bool run_load(struct run *run, struct error *error)
     const struct writer *writer = run->sink.writers[FATE_MAIN];
     const struct observer *observer = run->job->observer;
     bool measures = writer && writer->operations->measure;
-    struct key_filter *wanted = NULL;
-    if (writer && !measures && !find_wanted_keys(run, &wanted, error))
-        return false;
-
-    struct load_request request = {run->source, .wanted = wanted, .threads = run->threads,
-                                   .observer = observer};
+    struct callers callers = {&run->step.binding, run->input};
+    struct lookup_wishes wishes = {0};
     if (writer)
-        request.wishes = (struct lookup_wishes){writer->separator, writer->keeps_kinds, writer->keeps_arrays};
-    if (!lookup_load(run->lookup, &request, error) ||
+        wishes = (struct lookup_wishes){writer->separator, writer->keeps_kinds, writer->keeps_arrays};
+    if (!reference_load(&run->reference, wishes, writer && !measures ? &callers : NULL, error) ||
         !binding_settle(&run->step.binding, run->input, error) ||
         (measures && !lookup_columns_measure(&run->step.columns, &run->schema,
                                              (struct ruler){measure_for_writer, writer}, error)))
@@ -212,7 +164,7 @@ bool run_records(struct run *run, struct step *const *steps, size_t step_count, 
 
 bool run_commit(struct run *run, struct report *report, struct error *error)
 {
-    const struct lookup *lookup = run->lookup;
+    const struct lookup *lookup = run->reference.lookup;
     *report = (struct report){
         .records = run->tally.records,
         .matched = run->step.records - run->step.missed,
@@ -224,10 +176,11 @@ bool run_commit(struct run *run, struct report *report, struct error *error)
         .table_rows = lookup->rows_kept,
         .table_skipped = lookup->read.skipped,
         .table_padded = lookup->read.padded,
+        .queries = run->reference.source->queries,
         .seconds = clock_seconds() - run->started,
     };
     return (!run->stats || report_write_stats(report, run->stats, error)) &&
-           outputs_commit(run->job->outputs, error);
+           outputs_commit(run->job->outputs, error) && source_finish(run->reference.source, error);
 }
 
 void run_release(struct run *run)
@@ -237,7 +190,6 @@ void run_release(struct run *run)
     schema_release(&run->schema);
     if (run->input)
         stream_close(&run->input->stream);
-    lookup_destroy(run->lookup);
-    stream_close(run->source);
+    reference_release(&run->reference);
     plan_release(&run->plan);
 }

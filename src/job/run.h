@@ -1,7 +1,7 @@
 /* The stages that every kind of job goes through, in the order in which they are declared. */
 #pragma once
 
-#include "job/job.h"
+#include "job/reference.h"
 #include "lookup/step.h"
 #include "pipeline/sink.h"
 
@@ -10,8 +10,7 @@ struct run {
     unsigned threads;
     double started;
     struct plan plan;
-    struct stream *source; /* of the table */
-    struct lookup *lookup;
+    struct reference reference;
 
     struct reader_request input_request;
     const struct reader *first_input; /* NULL if the records come from no file */

@@ -6,10 +6,17 @@ enum {
 };
 
 static const char *const group_titles[GROUP_COUNT] = {
-    [GROUP_MATCHING] = "Matching",     [GROUP_SEVERAL] = "Several matching rows",
-    [GROUP_COLUMNS] = "Added columns", [GROUP_OUTPUT] = "Output",
-    [GROUP_READING] = "Reading files", [GROUP_VALUES] = "Reading values",
-    [GROUP_PREVIEW] = "The preview",   [GROUP_RUN] = "The run",
+    [GROUP_MATCHING] = "Matching",
+    [GROUP_SEVERAL] = "Several matching rows",
+    [GROUP_COLUMNS] = "Added columns",
+    [GROUP_OUTPUT] = "Output",
+    [GROUP_READING] = "Reading files",
+    [GROUP_VALUES] = "Reading values",
+    [GROUP_SOURCES] = "Stored tables and databases",
+    [GROUP_CACHE] = "Caching",
+    [GROUP_DYNAMIC] = "Changing the table",
+    [GROUP_PREVIEW] = "The preview",
+    [GROUP_RUN] = "The run",
 };
 
 static const struct choice directions[] = {
@@ -40,14 +47,19 @@ static const struct choice formats[] = {
 static const struct choice quotings[] = {{"double", {"\""}}, {.name = "none"}, {0}};
 static const struct choice date_orders[] = {{.name = "dmy"}, {.name = "mdy"}, {0}};
 static const struct choice marks[] = {{"point", {".", "dot"}}, {"comma", {","}}, {0}};
+static const struct choice caches[] = {
+    {.name = "preload"}, {.name = "disk"}, {.name = "demand"}, {.name = "none"}, {0},
+};
+static const struct choice dynamics[] = {{.name = "insert"}, {.name = "update"}, {.name = "upsert"}, {0}};
 static const struct choice traces[] = {
     {.name = "normal"}, {.name = "terse"}, {.name = "verbose"}, {.name = "data"}, {0},
 };
 
 /* clang-format off */
 static const struct option_definition definitions[OPTION_COUNT] = {
-    [OPTION_TABLE] = {"table", .kind = KIND_TEXT, .value = "FILE", .takers = EVERY, .group = GROUP_MATCHING,
-        .help = "The reference table, in any format that is read."},
+    [OPTION_TABLE] = {"table", .kind = KIND_TEXT, .value = "SOURCE", .takers = EVERY, .group = GROUP_MATCHING,
+        .help = "The reference table: a file, an https:// or s3:// URL, store:NAME[@VERSION], or with --db a "
+                "table's name."},
     [OPTION_ON] = {"on", .kind = KIND_REPEATABLE, .value = "KEYS", .takers = EVERY, .group = GROUP_MATCHING,
         .help = "Equal keys: sku, or dept=code,zip. Also != < <= > >=, and ~ where the table's cell is a "
                 "pattern with * and ?."},
@@ -181,6 +193,65 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .twin_takers = EVERY, .group = GROUP_VALUES,
         .help = "The decimal mark: with comma, 1.234,5 is a number."},
 
+    [OPTION_STORE] = {"store", .kind = KIND_TEXT, .value = "PATH", .takers = EVERY,
+        .group = GROUP_SOURCES,
+        .help = "The store's file (default: KEYWAY_STORE, else one in your data folder)."},
+    [OPTION_DB] = {"db", .kind = KIND_TEXT, .value = "URL", .takers = EVERY,
+        .group = GROUP_SOURCES,
+        .help = "postgresql://..., sqlite:PATH, odbc:CONNECTION-STRING, or a name from connections.yaml."},
+    [OPTION_SCHEMA] = {"schema", .kind = KIND_TEXT, .value = "NAME", .takers = EVERY,
+        .group = GROUP_SOURCES,
+        .help = "The database schema that holds --table."},
+    [OPTION_QUERY] = {"query", .kind = KIND_TEXT, .value = "SQL", .takers = EVERY,
+        .group = GROUP_SOURCES,
+        .help = "The table is this query's result."},
+    [OPTION_PRE_SQL] = {"pre-sql", .kind = KIND_TEXT, .value = "SQL", .takers = EVERY,
+        .group = GROUP_SOURCES,
+        .help = "Statements to run before the table is read."},
+    [OPTION_POST_SQL] = {"post-sql", .kind = KIND_TEXT, .value = "SQL", .takers = EVERY,
+        .group = GROUP_SOURCES,
+        .help = "Statements to run once the run has succeeded."},
+    [OPTION_EXPORT_SQL] = {"export-sql", .kind = KIND_TEXT, .value = "SQL", .takers = EVERY,
+        .group = GROUP_SOURCES,
+        .help = "Has the database unload the table into the folder ${stage}, which is then read."},
+    [OPTION_STAGE] = {"stage", .kind = KIND_TEXT, .value = "DIR", .takers = EVERY,
+        .group = GROUP_SOURCES,
+        .help = "Where that folder is made: a folder, or s3://BUCKET/PREFIX."},
+    [OPTION_CACHE] = {"cache", .kind = KIND_CHOICE, .choices = caches, .takers = EVERY,
+        .group = GROUP_CACHE,
+        .help = "Read the table once (default); keep its index on disk (default for stored tables); or "
+                "ask a database for each batch's keys, remembering the answers or not."},
+    [OPTION_MEMORY] = {"memory", .kind = KIND_TEXT, .value = "SIZE", .takers = EVERY,
+        .group = GROUP_CACHE,
+        .help = "What the table may take before it goes to disk, such as 512M (default: half of what is "
+                "allowed)."},
+    [OPTION_MAX_AGE] = {"max-age", .kind = KIND_TEXT, .value = "TIME", .takers = EVERY,
+        .group = GROUP_CACHE,
+        .help = "How long a disk index of a database or URL is used, such as 15m, 2h or 1d."},
+    [OPTION_REFRESH] = {"refresh", .kind = KIND_SWITCH, .takers = EVERY,
+        .group = GROUP_CACHE,
+        .help = "Build the disk index anew."},
+    [OPTION_DYNAMIC] = {"dynamic", .kind = KIND_CHOICE, .choices = dynamics, .takers = STREAMS,
+        .group = GROUP_DYNAMIC,
+        .help = "Change the table as records pass, so that later records see earlier ones."},
+    [OPTION_SET] = {"set", .kind = KIND_REPEATABLE, .value = "A=B", .takers = STREAMS,
+        .group = GROUP_DYNAMIC,
+        .help = "Which record columns feed which table columns (default: those of the same name)."},
+    [OPTION_OLD_VALUES] = {"old-values", .kind = KIND_SWITCH, .takers = STREAMS,
+        .group = GROUP_DYNAMIC,
+        .help = "Add the row as it was before the change."},
+    [OPTION_GENERATE_KEY] = {"generate-key", .kind = KIND_TEXT, .value = "COLUMN", .takers = STREAMS,
+        .group = GROUP_DYNAMIC,
+        .help = "Number new rows from this column's greatest value plus one."},
+    [OPTION_KEEP_IF_EMPTY] = {"keep-if-empty", .kind = KIND_REPEATABLE, .value = "COLUMNS", .takers = STREAMS,
+        .group = GROUP_DYNAMIC,
+        .help = "An empty value does not overwrite these."},
+    [OPTION_IGNORE_CHANGES] = {"ignore-changes", .kind = KIND_REPEATABLE, .value = "COLUMNS", .takers = STREAMS,
+        .group = GROUP_DYNAMIC,
+        .help = "A difference in these alone is no change."},
+    [OPTION_WRITE_BACK] = {"write-back", .kind = KIND_SWITCH, .takers = STREAMS,
+        .group = GROUP_DYNAMIC,
+        .help = "Save the changes to the table, unless someone else has changed it meanwhile."},
     [OPTION_ROWS] = {"rows", .kind = KIND_COUNT, .value = "N", .least = 0, .most = UINT32_MAX,
         .takers = TAKER_PREVIEW, .group = GROUP_PREVIEW,
         .help = "How many records to show (default: 10)."},

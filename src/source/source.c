@@ -1,26 +1,62 @@
 #include "source/source.h"
 
-bool source_note(struct outputs *outputs, const struct options *options, enum side side, const char *path,
-                 struct error *error)
+#include <strings.h>
+
+static enum source_kind kind_of(const struct options *options, const char *name)
+{
+    static const char *const schemes[] = {"https://", "http://", "s3://"};
+    if (options_given(options, OPTION_DB))
+        return SOURCE_DATABASE;
+    for (size_t i = 0; i < COUNT_OF(schemes); i++) {
+        if (strncasecmp(name, schemes[i], strlen(schemes[i])) == 0)
+            return SOURCE_REMOTE;
+    }
+    return text_starts_with(text_of(name), TEXT("store:")) ? SOURCE_STORED : SOURCE_FILE;
+}
+
+static bool check_options(const struct options *options, const char *name, struct error *error)
+{
+    for (enum option option = OPTION_SCHEMA; option <= OPTION_STAGE; option++) {
+        if (options_given(options, option) && !options_given(options, OPTION_DB))
+            return fail_usage(error, "%s means nothing without --db", option_name(option).text);
+    }
+    if (name || options_given(options, OPTION_DB))
+        return true;
+    fail_usage(error, "no table is named");
+    return error_hint(error, "give --table FILE");
+}
+
+struct source *source_create(const struct options *options, enum side side, const char *name,
+                             const struct observer *observer, struct error *error)
+{
+    static struct source *(*const creators[])(const struct source *, struct error *) = {
+        [SOURCE_FILE] = file_source_create,
+        [SOURCE_REMOTE] = remote_source_create,
+        [SOURCE_STORED] = stored_source_create,
+        [SOURCE_DATABASE] = database_source_create,
+    };
+    if (!check_options(options, name, error))
+        return NULL;
+    bool traces = observer->trace && options_number(options, OPTION_TRACE, TRACE_NORMAL) >= TRACE_VERBOSE;
+    struct source model = {NULL, kind_of(options, name), options, side, name, traces ? observer : NULL, 0};
+    return creators[model.kind](&model, error);
+}
+
+bool source_finish(struct source *source, struct error *error)
+{
+    return !source->operations->finish || source->operations->finish(source, error);
+}
+
+void source_close(struct source *source)
+{
+    if (source)
+        source->operations->close(source);
+}
+
+bool source_note_file(struct outputs *outputs, const struct options *options, enum side side,
+                      const char *path, struct error *error)
 {
     bool stated;
     return outputs_note_source(outputs, path, format_for_input(options, side, path, &stated) != FORMAT_XLSX,
                                error);
-}
-
-struct stream *source_open(const struct reader_request *request, struct outputs *outputs, struct error *error)
-{
-    const char *path = options_text(request->options, OPTION_TABLE);
-    if (!path) {
-        fail_usage(error, "no table is named");
-        error_hint(error, "give --table FILE");
-        return NULL;
-    }
-    struct reader *reader = reader_open(path, request, error);
-    if (!reader)
-        return NULL;
-    if (!outputs || source_note(outputs, request->options, SIDE_TABLE, path, error))
-        return &reader->stream;
-    stream_close(&reader->stream);
-    return NULL;
 }
