@@ -17,7 +17,7 @@ PEERS ?= build-bench/peers
 DATA ?= build-bench/data
 
 BUILD_PACKAGES = gcc libc6-dev cmake libutf8proc-dev libxxhash-dev libisal-dev libzstd-dev libzip-dev \
-	libexpat1-dev libxlsxwriter-dev
+	libexpat1-dev libxlsxwriter-dev libsqlite3-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libjansson-dev python3-pytest python3-pytest-xdist \
 	python3-hypothesis python3-openpyxl tzdata zstd
 ARM64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user

@@ -1,0 +1,39 @@
+/* SQLite's functions, loaded on first use. */
+#pragma once
+
+#include "base/library.h"
+
+#include <sqlite3.h>
+
+/* clang-format off */
+#define SQLITE_FUNCTIONS(X) \
+    X(sqlite3_bind_blob64) \
+    X(sqlite3_bind_int64) \
+    X(sqlite3_bind_text64) \
+    X(sqlite3_busy_timeout) \
+    X(sqlite3_close_v2) \
+    X(sqlite3_column_blob) \
+    X(sqlite3_column_bytes) \
+    X(sqlite3_column_int64) \
+    X(sqlite3_db_config) \
+    X(sqlite3_errcode) \
+    X(sqlite3_errmsg) \
+    X(sqlite3_errstr) \
+    X(sqlite3_exec) \
+    X(sqlite3_finalize) \
+    X(sqlite3_last_insert_rowid) \
+    X(sqlite3_open_v2) \
+    X(sqlite3_prepare_v2) \
+    X(sqlite3_reset) \
+    X(sqlite3_step)
+/* clang-format on */
+
+struct sqlite_library {
+    SQLITE_FUNCTIONS(LIBRARY_POINTER)
+};
+
+/*
+ * Loads the library and opens a connection in which a double-quoted word is always a name, never a string.
+ * `flags` are sqlite3_open_v2's. `path` is a plain path, even if it is ":memory:" or starts with "file:".
+ */
+sqlite3 *sqlite_connect(struct sqlite_library *library, const char *path, int flags, struct error *error);
