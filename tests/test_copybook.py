@@ -37,6 +37,7 @@ FORMS = {
     "free": "\ufeff>>SOURCE FREE\n01 rec. *> note\n  05 ID pic x(2).*> note\n  05 filler picture is a.\n"
     "  05 DUE packed-decimal, pic s9(03)v9(02) value zero.",
     "indented": "    05 ID PIC XX.\n    05 FILLER PIC X.\n    05 DUE PIC S999V99 COMP-3.\n",
+    "pasted": "01 R.\n  05 ID PIC XX.\n  05 PIC X.\n  05 DUE PIC S999V99 COMP-3.".replace(" ", "\u00a0"),
     "tabs": "\t01 REC.\r\t\t05 ID\tPIC XX.\r\t\t05 FILLER\tPIC X.\r\t\t05 DUE\tPIC S999V99\tCOMP-3.\r",
     "group-usage": "01 R. 05 ID PIC XX JUST RIGHT. 05 PIC X. 05 G COMP-3. 10 DUE PIC S999V99.",
 }

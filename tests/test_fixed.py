@@ -351,6 +351,20 @@ def test_uneven_lines_whose_sizes_look_even(keyway):
     assert convert(keyway, "Ka\r\nKab\nKab\rKa\r\n", "--layout k:1-1,t:2-4") == ["a", "ab", "ab", "a"]
 
 
+@pytest.mark.parametrize("width", [15, 16, 17, 64, 65, 200])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp037"])
+def test_added_values_of_every_length_are_padded(keyway, width, encoding):
+    values = [(start + "x" * width)[:length] for start in ["~", "é", "\t"] for length in range(width + 1)]
+    table = "k,v,w\n" + "".join(f"{key:03},{value},z\n" for key, value in enumerate(values))
+    records = "".join(f"{key:03}" for key in range(len(values))).encode(encoding)
+    options = f"--layout k:1-3 --record-length 3 --encoding {encoding} --on k --add v:{width + 1},w"
+    blank = " ".encode(encoding)
+    assert enrich(keyway, records, options, table).stdout == b"".join(
+        f"{key:03}{value}".encode(encoding).ljust(width + 4, blank) + "z".encode(encoding)
+        for key, value in enumerate(values)
+    )
+
+
 def test_layouts_as_people_type_them(keyway):
     layout = ' k : 1 - 1 ,\n "a:""b" : 2-3 : Zoned (1) '
     result = enrich(keyway, "K12\n", f"--layout '{layout}' --on k --add '' --to jsonl")

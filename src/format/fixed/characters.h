@@ -1,7 +1,9 @@
-/* Counting the characters of padded UTF-8. */
+/* Tests and counts of the characters in padded UTF-8. */
 #pragma once
 
 #include "value/lanes.h"
+
+enum { LONGEST_CHARACTER = 4 };
 
 static inline bool is_continuation(char byte)
 {
@@ -16,6 +18,16 @@ static inline bool text_is_ascii(struct text text)
     for (; done + LANES < text.length; done += LANES)
         seen |= lanes_load(text.data + done);
     return !lanes_any_high(seen | (lanes_load(text.data + done) & lanes_first(text.length - done)));
+}
+
+static inline bool text_has_control(struct text text)
+{
+    lanes found = {0};
+    for (size_t done = 0; done < text.length; done += LANES) {
+        lanes bytes = lanes_load(text.data + done);
+        found |= (lanes)((bytes < ' ') | (bytes == 0x7F)) & lanes_first(text.length - done);
+    }
+    return lanes_any_high(found);
 }
 
 static inline size_t characters_count(struct text text)

@@ -30,7 +30,9 @@ static bool take_line(struct text *source, struct buffer *line, struct error *er
         char *room = buffer_extend(line, count, error);
         if (!room)
             return false;
-        memset(room, (unsigned char)*at < ' ' ? ' ' : *at, count);
+        bool is_no_break = text_starts_with(text_between(at, end), TEXT("\u00A0")); /* pasted from a page */
+        memset(room, is_no_break || (unsigned char)*at < ' ' ? ' ' : *at, count);
+        at += is_no_break;
     }
     while (line->length && line->data[line->length - 1] == ' ')
         line->length--;

@@ -1,8 +1,6 @@
 /* Writes any fixed-width record. Room for the longest that one could be is reserved before it is begun. */
 #include "format/fixed/writer.h"
 
-enum { LONGEST_CHARACTER = 4 };
-
 struct rendering {
     const struct fixed_writer *self;
     struct batch *batch;
@@ -12,12 +10,8 @@ struct rendering {
 
 static bool has_line_break(struct text text)
 {
-    lanes found = {0};
-    for (size_t done = 0; done < text.length; done += LANES) {
-        lanes bytes = lanes_load(text.data + done);
-        found |= (lanes)((bytes == '\n') | (bytes == '\r')) & lanes_first(text.length - done);
-    }
-    return lanes_any_high(found);
+    return text_has_control(text) &&
+           (memchr(text.data, '\n', text.length) || memchr(text.data, '\r', text.length));
 }
 
 static char *write_text(struct rendering *rendering, const struct slot *slot, struct text text, char *at)

@@ -1,21 +1,35 @@
 /*
- * The usual record has the full width, and gains only printable ASCII, where a byte is a position. Its added
- * columns are written as ASCII and checked together, and then translated in place if need be.
+ * The usual record has the full width, and gains printable ASCII, where a byte is a position. Its added
+ * columns are written as ASCII, and then translated together if need be.
  */
 #include "format/fixed/writer.h"
 
-/* Writes the text over blanks, and returns lanes that are set where it is not printable ASCII. */
-static inline lanes write_over_blanks(char *at, struct text text)
+/*
+ * Writes a field of up to PADDING bytes, and tells whether it is printable ASCII. The loop goes by the
+ * width, which unlike the text's length can be predicted.
+ */
+static inline bool write_narrow_field(char *at, struct text text, size_t width)
 {
+    static const uint64_t edge[2 * (size_t)PADDING / sizeof(uint64_t)] = {~0ul, ~0ul, ~0ul, ~0ul,
+                                                                          ~0ul, ~0ul, ~0ul, ~0ul};
+    const char *within = (const char *)edge + PADDING - text.length;
     lanes odd = {0};
-    size_t done = 0;
-    do {
-        lanes shifted = (lanes_load(text.data + done) - ' ') & lanes_first(text.length - done);
-        odd |= (lanes)(shifted > '~' - ' ');
+    for (size_t done = 0; done < width; done += LANES) {
+        lanes shifted = (lanes_load(text.data + done) - ' ') & lanes_load(within + done);
+        odd |= shifted | (shifted + (0x80 - ('~' - ' ' + 1)));
         shifted += ' ';
         memcpy(at + done, &shifted, sizeof shifted);
-    } while ((done += LANES) < text.length);
-    return odd;
+    }
+    return !lanes_any_high(odd);
+}
+
+/* Any other field, or NULL to leave the record to render.c. */
+static char *write_other_field(const struct fixed_writer *self, char *at, struct text text, size_t width)
+{
+    size_t length = self->framing == FRAMING_LINES ? characters_count(text) : text.length;
+    if (length > width || text_has_control(text) || (self->code_page && !text_is_ascii(text)))
+        return NULL;
+    return write_blanks(copy_padded(at, text.data, text.length), width - length, ' ');
 }
 
 /* It may spoil up to 7 bytes too many. */
@@ -43,22 +57,19 @@ size_t fixed_splice(const struct fixed_writer *self, const struct batch *batch, 
         const char *bytes = view.data + record.start;
         if (UNLIKELY(record.fate != FATE_MAIN || body_of(&view, prefix, index).positions != width ||
                      is_lines != (record.size > record.length) ||
-                     (size_t)(limit - start) <= record.size + added_width))
+                     (size_t)(limit - start) <= record.size + LONGEST_CHARACTER * added_width))
             break;
         for (size_t done = 0; done < record.length; done += PADDING)
             memcpy(start + done, bytes + done, PADDING);
 
         char *added = start + record.length, *at = added;
-        write_blanks(added, added_width, ' ');
-        lanes odd = {0};
-        const struct feed *feed = feeds;
-        for (; feed < feeds_end; at += feed++->width) {
+        for (const struct feed *feed = feeds; at && feed < feeds_end; feed++) {
             struct text text = feed_text(feed, index);
-            if (UNLIKELY(text.length > feed->width))
-                break;
-            odd |= write_over_blanks(at, text);
+            size_t room = feed->width;
+            bool is_plain = text.length <= room && room <= PADDING && write_narrow_field(at, text, room);
+            at = LIKELY(is_plain) ? at + room : write_other_field(self, at, text, room);
         }
-        if (UNLIKELY(feed < feeds_end || lanes_any_high(odd)))
+        if (UNLIKELY(!at))
             break;
 
         if (pairs)
