@@ -13,7 +13,7 @@ struct example {
 };
 
 struct command {
-    const char *name;
+    const char *name; /* a subcommand's starts with its group's: "table load" */
     enum taker taker;
     const char *summary;
     const char *usage; /* what follows its name */
@@ -21,8 +21,18 @@ struct command {
     const struct example *examples; /* up to one without a line; the first also introduces the command */
     bool takes_keys;                /* its arguments are values, not the paths of inputs */
     bool dry_run;                   /* it writes no records and no files, whatever the options name */
+    bool reads_no_input;            /* so standard input may be a terminal */
+    /* Up to a NULL. A command that has them is only their group, and needs no taker, usage or `run`. */
+    const struct command *const *subcommands;
     /* STATUS_FAILED means that the error is set, and that the caller reports it. */
     enum status (*run)(const struct job *job, struct console *console, struct error *error);
 };
+
+/* The word that picks it from its list. */
+static inline const char *command_word(const struct command *command)
+{
+    const char *blank = strrchr(command->name, ' ');
+    return blank ? blank + 1 : command->name;
+}
 
 extern const struct command enrich_command, get_command, preview_command;

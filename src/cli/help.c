@@ -161,6 +161,25 @@ static bool page_print(struct page *page, int descriptor)
     return !page->failed;
 }
 
+static void put_commands(struct page *page, const struct command *const *commands)
+{
+    put_heading(page, "Commands");
+    for (size_t i = 0; commands[i]; i++) {
+        move_to(page, 2);
+        put(page, text_of(command_word(commands[i])));
+        put_meaning(page, commands[i]->summary, COMMAND_INDENT);
+    }
+    end_line(page);
+}
+
+static void put_introduction(struct page *page, const struct command *command)
+{
+    put_paragraph(page, command->summary, 0);
+    put_heading(page, "Examples");
+    for (const struct example *example = command->examples; example->line; example++)
+        put_example(page, example);
+}
+
 bool help_print_overview(const struct command *const *commands, bool after_mistake, struct error *error)
 {
     int descriptor = after_mistake ? STDERR_FILENO : STDOUT_FILENO;
@@ -169,13 +188,7 @@ bool help_print_overview(const struct command *const *commands, bool after_mista
     put_heading(&page, "Examples");
     for (size_t i = 0; commands[i]; i++)
         put_example(&page, commands[i]->examples);
-    put_heading(&page, "Commands");
-    for (size_t i = 0; commands[i]; i++) {
-        move_to(&page, 2);
-        put(&page, text_of(commands[i]->name));
-        put_meaning(&page, commands[i]->summary, COMMAND_INDENT);
-    }
-    end_line(&page);
+    put_commands(&page, commands);
     put_paragraph(
         &page, "`keyway help COMMAND` gives more examples and every option; `keyway --version`, the version.",
         0);
@@ -183,13 +196,23 @@ bool help_print_overview(const struct command *const *commands, bool after_mista
     return page_print(&page, descriptor);
 }
 
+bool help_print_group(const struct command *group, bool after_mistake, struct error *error)
+{
+    int descriptor = after_mistake ? STDERR_FILENO : STDOUT_FILENO;
+    struct page page = page_open(descriptor, error);
+    put_introduction(&page, group);
+    put_commands(&page, group->subcommands);
+    put_paragraph(&page, group->description, 0);
+    char note[128];
+    snprintf(note, sizeof note, "`keyway help %s COMMAND` gives a command's options.", group->name);
+    put_paragraph(&page, note, 0);
+    return page_print(&page, descriptor);
+}
+
 bool help_print_command(const struct command *command, struct error *error)
 {
     struct page page = page_open(STDOUT_FILENO, error);
-    put_paragraph(&page, command->summary, 0);
-    put_heading(&page, "Examples");
-    for (const struct example *example = command->examples; example->line; example++)
-        put_example(&page, example);
+    put_introduction(&page, command);
     put_heading(&page, "Usage");
     put(&page, TEXT("  keyway "));
     put(&page, text_of(command->name));

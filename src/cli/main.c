@@ -10,17 +10,20 @@
 
 static const struct command *const commands[] = {&enrich_command, &get_command, NULL};
 
-static const struct command *command_find(const char *name, struct error *error)
+/* Among the subcommands of `group`, or if that is NULL, among all commands. */
+static const struct command *command_find(const struct command *group, const char *name, struct error *error)
 {
     struct nearest nearest = {.wanted = text_of(name)};
-    for (size_t i = 0; commands[i]; i++) {
-        if (strcmp(name, commands[i]->name) == 0)
-            return commands[i];
-        nearest_offer(&nearest, text_of(commands[i]->name));
+    for (const struct command *const *each = group ? group->subcommands : commands; *each; each++) {
+        if (strcmp(name, command_word(*each)) == 0)
+            return *each;
+        nearest_offer(&nearest, text_of(command_word(*each)));
     }
     if (name[0] == '-') {
         fail_usage(error, "expected a command, not the option %s", quoted(nearest.wanted).text);
-        error_hint(error, "the command comes first, as in `keyway enrich ...`; `keyway --help` lists them");
+        error_hint(error, "the command comes first, as in `keyway %s ...`; `keyway %s%s--help` lists them",
+                   (group ? group->subcommands : commands)[0]->name, group ? group->name : "",
+                   group ? " " : "");
     } else {
         fail_usage(error, "unknown command %s", quoted(nearest.wanted).text);
         nearest_offer(&nearest, TEXT("help"));
@@ -31,7 +34,7 @@ static const struct command *command_find(const char *name, struct error *error)
 
 static bool check_input(const struct command *command, const struct job *job, struct error *error)
 {
-    if (command->takes_keys || job->argument_count || !isatty(STDIN_FILENO))
+    if (command->takes_keys || command->reads_no_input || job->argument_count || !isatty(STDIN_FILENO))
         return true;
     fail_usage(error, "no INPUT is given, and standard input is a terminal");
     return error_hint(error,
@@ -73,12 +76,12 @@ static enum status status_of(bool succeeded)
     return succeeded ? STATUS_DONE : STATUS_FAILED;
 }
 
-static enum status run_command(char *const *words, struct console *console, struct error *error)
+static enum status run_command(const struct command *command, char *const *words, struct console *console,
+                               struct error *error)
 {
-    const struct command *command = command_find(words[0], error);
     struct arguments arguments = {0};
     enum status status = STATUS_FAILED;
-    if (command && arguments_read(&arguments, command, words + 1, error))
+    if (arguments_read(&arguments, command, words, error))
         status = arguments.help ? status_of(help_print_command(command, error))
                                 : run_job(command, &arguments, console, error);
     arguments_release(&arguments);
@@ -90,23 +93,25 @@ static bool means_help(const char *word)
     return strcmp(word, "help") == 0 || arguments_ask_for_help(word);
 }
 
-static bool print_help(const char *topic, struct error *error)
-{
-    if (!topic || means_help(topic))
-        return help_print_overview(commands, false, error);
-    const struct command *command = command_find(topic, error);
-    return command && help_print_command(command, error);
-}
-
 static enum status dispatch(char *const *words, struct console *console, struct error *error)
 {
-    if (!words[0])
-        return help_print_overview(commands, true, error) ? STATUS_USAGE : STATUS_FAILED;
-    if (means_help(words[0]))
-        return status_of(print_help(words[1], error));
-    if (strcmp(words[0], "--version") == 0)
+    if (words[0] && strcmp(words[0], "--version") == 0)
         return status_of(terminal_print(TEXT("keyway " KEYWAY_VERSION "\n"), error));
-    return run_command(words, console, error);
+    const struct command *command = NULL;
+    bool wants_help = false;
+    for (; *words && (!command || command->subcommands); words++) {
+        if (means_help(*words))
+            wants_help = true;
+        else if (!(command = command_find(command, *words, error)))
+            return STATUS_FAILED;
+    }
+    if (command && !command->subcommands)
+        return wants_help ? status_of(help_print_command(command, error))
+                          : run_command(command, words, console, error);
+    if (!(command ? help_print_group(command, !wants_help, error)
+                  : help_print_overview(commands, !wants_help, error)))
+        return STATUS_FAILED;
+    return wants_help ? STATUS_DONE : STATUS_USAGE;
 }
 
 int main(int count, char **words)

@@ -12,6 +12,7 @@ enum option_kind {
 };
 
 enum option_group {
+    GROUP_STORING,
     GROUP_MATCHING,
     GROUP_SEVERAL,
     GROUP_COLUMNS,
@@ -27,7 +28,16 @@ enum option_group {
 };
 
 /* Those who take options, as bits of a set. */
-enum taker { TAKER_ENRICH = 1, TAKER_GET = 2, TAKER_PREVIEW = 4 };
+enum taker {
+    TAKER_ENRICH = 1 << 0,
+    TAKER_GET = 1 << 1,
+    TAKER_PREVIEW = 1 << 2,
+    TAKER_LOAD = 1 << 3,
+    TAKER_EXPORT = 1 << 4, /* and the other commands that write rows about the store */
+    TAKER_SHOW = 1 << 5,
+    TAKER_ROLLBACK = 1 << 6, /* and drop */
+    TAKER_PRUNE = 1 << 7,
+};
 
 struct choice {
     const char *name;

@@ -74,6 +74,14 @@ enum option {
     OPTION_KEEP_IF_EMPTY,
     OPTION_IGNORE_CHANGES,
     OPTION_WRITE_BACK,
+    /* Changing a stored table. */
+    OPTION_APPEND,
+    OPTION_CRITERIA,
+    OPTION_KEY,
+    OPTION_ALLOW_EMPTY,
+    OPTION_IF_VERSION,
+    OPTION_DRY_RUN,
+    OPTION_KEEP,
     /* The run. */
     OPTION_ROWS,
     OPTION_SAMPLE,
