@@ -1,9 +1,11 @@
 #include "base/arena.h"
 
+#include "base/region.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { FIRST_PAGE = 2 << 10, MOST_GROWTH = 64 << 20 };
+enum { FIRST_PAGE = 2 << 10, MOST_GROWTH = 64 << 20, REGION_PAGE = 256 << 10 };
 
 /* Pages double, so the newest soon holds a whole round, and a reset keeps only that one. */
 struct arena_page {
@@ -28,6 +30,11 @@ static void free_pages(struct arena_page *page)
 
 bool arena_grow(struct arena *arena, size_t size, struct error *error)
 {
+    if (arena->region) {
+        arena->next = region_claim(arena->region, size + REGION_PAGE, error);
+        arena->room = arena->next ? size + REGION_PAGE : 0;
+        return arena->next != NULL;
+    }
     size += arena->pages ? MIN(arena->pages->size * 2, MOST_GROWTH) : FIRST_PAGE;
     struct arena_page *page = memory_resize(NULL, sizeof *page + size + PADDING, error);
     if (!page)

@@ -8,6 +8,7 @@ struct arena {
     struct arena_page *pages;
     char *next;
     size_t room;
+    struct region *region; /* if set, the pages come from it, and live as long as it does */
 };
 
 bool arena_grow(struct arena *arena, size_t size, struct error *error);

@@ -2,25 +2,29 @@
 
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 enum {
     HUGE_PAGE = 2 << 20,
     CACHE_LINE = 64,
     CURSOR_BLOCK = 32 << 10,
+    TIMES_MEMORY = 8, /* how far a table may outgrow the machine */
 };
+
+#define LEAST_RESERVED ((size_t)128 << 30)
 
 static size_t round_up(size_t size, size_t unit)
 {
     return (size + unit - 1) & ~(unit - 1);
 }
 
-bool region_init(struct region *region, struct error *error)
+bool region_init(struct region *region, struct budget *budget, struct error *error)
 {
     struct sysinfo machine;
     if (sysinfo(&machine))
         return fail_system(error, "cannot tell the size of memory");
-    size_t size =
-        MIN((machine.totalram + machine.totalswap) * machine.mem_unit, (size_t)1 << REGION_OFFSET_BITS);
+    size_t size = MIN(MAX(TIMES_MEMORY * machine.totalram * machine.mem_unit, LEAST_RESERVED),
+                      (size_t)1 << REGION_OFFSET_BITS);
 
     /* Under a limit on address space, take a quarter of what there is: a run has several regions. */
     for (size_t share = 1; size >= share * HUGE_PAGE; size /= 2, share = 4) {
@@ -28,8 +32,8 @@ bool region_init(struct region *region, struct error *error)
         char *base = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (base == MAP_FAILED)
             continue;
-        *region =
-            (struct region){base, size / share / HUGE_PAGE * HUGE_PAGE, .lock = PTHREAD_MUTEX_INITIALIZER};
+        *region = (struct region){base, size / share / HUGE_PAGE * HUGE_PAGE, .budget = budget, .spill = -1,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER};
         if (region->reserved < size)
             munmap(base + region->reserved, size - region->reserved);
         return true;
@@ -37,18 +41,53 @@ bool region_init(struct region *region, struct error *error)
     return fail(error, "out of memory");
 }
 
-static bool grow(struct region *region, size_t needed, struct error *error)
+bool region_adopt(struct region *region, int file, size_t size, struct error *error)
 {
-    size_t usable =
-        MIN(round_up(MAX(needed, region->usable + region->usable / 8), HUGE_PAGE), region->reserved);
-    if (needed > usable ||
-        mprotect(region->base + region->usable, usable - region->usable, PROT_READ | PROT_WRITE)) {
+    if (size > region->reserved)
+        return fail(error, "out of address space");
+    if (mmap(region->base, size, PROT_READ, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)
+        return fail_system(error, "cannot map an index");
+    /* What has to be read back from the disk then comes in pages that take few faults ever after. */
+    madvise(region->base, size, MADV_HUGEPAGE);
+    region->adopted = region->used = region->usable = round_up(size, HUGE_PAGE);
+    return true;
+}
+
+static bool grow_in_memory(struct region *region, size_t more, struct error *error)
+{
+    region->charged += more;
+    if (mprotect(region->base + region->usable, more, PROT_READ | PROT_WRITE)) {
         fail(error, "out of memory");
-        return error_hint(error, "the table must fit in memory: keep less of it with --add and --where");
+        return error_hint(error, "give a smaller --memory, so that the table goes to disk sooner");
     }
     /* A small table is cheaper in small pages, since a huge one is zeroed whole. */
-    if (usable > HUGE_PAGE && region->usable <= HUGE_PAGE)
-        madvise(region->base + HUGE_PAGE, region->reserved - HUGE_PAGE, MADV_HUGEPAGE);
+    size_t small = region->adopted + HUGE_PAGE;
+    if (region->usable + more > small && region->usable <= small)
+        madvise(region->base + small, region->reserved - small, MADV_HUGEPAGE);
+    return true;
+}
+
+static bool grow_on_disk(struct region *region, size_t more, struct error *error)
+{
+    if (region->spill < 0 && (region->spill = spill_open(error)) < 0)
+        return false;
+    return spill_map(region->budget, region->spill, region->base + region->usable, region->usable, more,
+                     error);
+}
+
+static bool grow(struct region *region, size_t needed, struct error *error)
+{
+    size_t ample = region->usable + (region->usable - region->adopted) / 8;
+    size_t usable = MIN(round_up(MAX(needed, ample), HUGE_PAGE), region->reserved);
+    if (needed > usable) {
+        fail(error, "the table is bigger than the %s bytes that can be addressed",
+             counted(region->reserved).text);
+        return error_hint(error, "keep less of it with --add and --where");
+    }
+    size_t more = usable - region->usable;
+    bool fits = region->spill < 0 && budget_take(region->budget, more);
+    if (!(fits ? grow_in_memory : grow_on_disk)(region, more, error))
+        return false;
     region->usable = usable;
     return true;
 }
@@ -71,6 +110,9 @@ void region_release(struct region *region)
     if (!region->base)
         return;
     munmap(region->base, region->reserved);
+    budget_return(region->budget, region->charged);
+    if (region->spill >= 0)
+        close(region->spill);
     pthread_mutex_destroy(&region->lock);
     *region = (struct region){0};
 }

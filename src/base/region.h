@@ -1,7 +1,12 @@
-/* Address space that fills from one end and never moves, so an offset into it is as good as a pointer. */
+/*
+ * Address space that fills from one end and never moves, so an offset into it is as good as a pointer.
+ *
+ * It has up to three parts, in this order: a file that was adopted, private memory while the budget lasts,
+ * and a spill file.
+ */
 #pragma once
 
-#include "base/memory.h"
+#include "base/budget.h"
 
 #include <pthread.h>
 
@@ -12,11 +17,17 @@ struct region {
     size_t reserved;
     size_t usable;
     size_t used;
+    size_t adopted;
+    size_t charged; /* to the budget */
+    struct budget *budget;
+    int spill; /* a descriptor, or -1 */
     pthread_mutex_t lock;
 };
 
-/* Reserves as much as the machine could ever fill; pages cost nothing until they are claimed. */
-bool region_init(struct region *region, struct error *error);
+/* Pages cost nothing until they are claimed. The budget outlives the region. */
+bool region_init(struct region *region, struct budget *budget, struct error *error);
+/* Makes a file's first `size` bytes the read-only start of a region in which nothing has been claimed. */
+bool region_adopt(struct region *region, int file, size_t size, struct error *error);
 /* Zeroed bytes, aligned to 64, followed by PADDING that nobody else writes. Any thread may claim. */
 void *region_claim(struct region *region, size_t size, struct error *error);
 /* Does nothing to a zeroed region. */

@@ -74,6 +74,7 @@ static bool prove_date_order(struct comparand *comparand, struct lookahead *reco
 bool binding_settle(struct binding *binding, struct lookahead *records, struct error *error)
 {
     const struct lookup *lookup = binding->lookup;
+    binding->keying.seed = lookup->keying.seed; /* a saved index brings its own */
     for (size_t i = 0; i < binding->count; i++) {
         struct comparand *comparand = &binding->comparands[i];
         struct notation *notation = &comparand->spelling.notation;

@@ -11,8 +11,8 @@ enum { FEW_ROWS = 16 };
 
 void chooser_release(struct chooser *chooser)
 {
-    buffer_release(&chooser->values);
-    buffer_release(&chooser->order);
+    slab_release(&chooser->values);
+    slab_release(&chooser->order);
     buffer_release(&chooser->cells);
     buffer_release(&chooser->text);
     text_set_release(&chooser->seen);
@@ -69,7 +69,7 @@ const struct row *chooser_make_cells(struct chooser *chooser, const struct cell 
 bool chooser_consider(struct chooser *chooser, const struct row *const *rows, size_t count)
 {
     size_t size = count * chooser->lookup->sort_key_count * sizeof(struct value);
-    void *values = buffer_reuse(&chooser->values, size, chooser->error);
+    void *values = slab_reuse(&chooser->values, chooser->lookup->table.region.budget, size, chooser->error);
     if (!values)
         return false;
     memset(values, HEAD_UNREAD, size);
@@ -82,7 +82,7 @@ bool chooser_consider(struct chooser *chooser, const struct row *const *rows, si
 static const struct value *sort_value(struct chooser *chooser, size_t row, size_t key)
 {
     const struct lookup *lookup = chooser->lookup;
-    struct value *value = BUFFER_ITEMS(&chooser->values, struct value) + row * lookup->sort_key_count + key;
+    struct value *value = (struct value *)chooser->values.data + row * lookup->sort_key_count + key;
     if (value->head == HEAD_UNREAD) {
         const struct sort_key *sort_key = &lookup->sort_keys[key];
         enum reading reading =
@@ -123,7 +123,8 @@ static int compare_preferred(const void *a, const void *b, void *chooser)
 /* Leaves the rows' offsets in `order`, the preferred first. */
 static uint64_t *sort_rows(struct chooser *chooser, size_t count)
 {
-    uint64_t *order = buffer_reuse(&chooser->order, count * sizeof *order, chooser->error);
+    uint64_t *order = slab_reuse(&chooser->order, chooser->lookup->table.region.budget, count * sizeof *order,
+                                 chooser->error);
     if (!order)
         return NULL;
     bool sorted = true;
@@ -236,7 +237,8 @@ const struct row *choose(struct chooser *chooser, const struct row *const *rows,
             return NULL;
         return multiple == MULTIPLE_LIST
                    ? make_list(chooser, order, count)
-                   : chooser_make(chooser, ROLE_SET, rows[0], buffer_text(&chooser->order));
+                   : chooser_make(chooser, ROLE_SET, rows[0],
+                                  (struct text){(const char *)order, count * sizeof *order});
     }
     size_t best = 0;
     for (size_t i = 1; i < count; i++)

@@ -45,10 +45,10 @@ struct chooser {
     size_t bytes_made;
 
     const struct row *const *rows; /* those being compared */
-    struct buffer values;          /* of their sort keys, read when first needed */
+    struct slab values;            /* of their sort keys, read when first needed */
     bool failed;
     struct arena scratch;
-    struct buffer order;
+    struct slab order;
     struct buffer cells;
     struct buffer text;
     struct text_set seen;

@@ -31,6 +31,7 @@ struct loading {
     struct scratch *scratches;
     struct value *values; /* two for each row; NULL while heads are taken to be points */
     atomic_bool needs_ranks;
+    struct region ranking; /* holds the values, and their texts */
 };
 
 size_t constraint_size(const struct constraint *constraint)
@@ -260,8 +261,11 @@ static bool place_rows(struct loading *loading, unsigned threads, struct error *
     size_t blocks = table_block_count(table), count = 2 * table->row_count;
     if (parallel_for(threads, blocks, read_block, loading, error))
         return true;
+    for (unsigned worker = 0; worker < threads; worker++)
+        loading->scratches[worker].arena.region = &loading->ranking;
     return atomic_load(&loading->needs_ranks) &&
-           (loading->values = memory_resize(NULL, count * sizeof *loading->values, error)) &&
+           region_init(&loading->ranking, table->region.budget, error) &&
+           (loading->values = region_claim(&loading->ranking, count * sizeof *loading->values, error)) &&
            parallel_for(threads, blocks, read_block, loading, error) &&
            scale_rank(&loading->constraint->scale, table, loading->values, count, error) &&
            parallel_for(threads, blocks, add_ranks, loading, error);
@@ -290,7 +294,7 @@ bool constraint_load(struct constraint *constraint, const struct table_context *
     for (unsigned worker = 0; worker < threads; worker++)
         arena_release(&loading.scratches[worker].arena);
     memory_free(loading.scratches);
-    memory_free(loading.values);
+    region_release(&loading.ranking);
     return ok;
 }
 

@@ -36,8 +36,10 @@ static struct member *sort_members(struct group_builder *builder, const struct r
 {
     const struct lookup *lookup = builder->chooser.lookup;
     struct error *error = builder->chooser.error;
-    struct pair *pairs = buffer_reuse(&builder->pairs, 2 * *count * sizeof *pairs, error);
-    struct member *members = buffer_reuse(&builder->members, *count * sizeof *members, error);
+    struct pair *pairs =
+        slab_reuse(&builder->pairs, lookup->table.region.budget, 2 * *count * sizeof *pairs, error);
+    struct member *members =
+        slab_reuse(&builder->members, lookup->table.region.budget, *count * sizeof *members, error);
     if (!pairs || !members)
         return NULL;
     size_t kept = 0;
@@ -219,8 +221,8 @@ const struct row *group_build(struct group_builder *builder, const struct row **
         .chooser = chooser,
         .members = members,
         .answers = lookup_has_leftovers(chooser->lookup) ? NULL : rows,
-        .heap = buffer_reuse(&builder->heap, count * sizeof *sweep.heap, chooser->error),
-        .rungs = BUFFER_ITEMS(&builder->pairs, struct pair),
+        .heap = slab_reuse(&builder->heap, table->region.budget, count * sizeof *sweep.heap, chooser->error),
+        .rungs = builder->pairs.data,
     };
     if (!members || !sweep.heap || !find_rungs(&sweep, count))
         return NULL;
@@ -245,7 +247,7 @@ const struct row *group_build(struct group_builder *builder, const struct row **
 void group_builder_release(struct group_builder *builder)
 {
     chooser_release(&builder->chooser);
-    buffer_release(&builder->pairs);
-    buffer_release(&builder->members);
-    buffer_release(&builder->heap);
+    slab_release(&builder->pairs);
+    slab_release(&builder->members);
+    slab_release(&builder->heap);
 }

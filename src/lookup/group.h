@@ -36,9 +36,9 @@ static inline struct group group_of(const struct row *row)
 /* One thread's. Set up the chooser, and zero the rest. */
 struct group_builder {
     struct chooser chooser;
-    struct buffer pairs;
-    struct buffer members;
-    struct buffer heap;
+    struct slab pairs;
+    struct slab members;
+    struct slab heap;
     char apart[64]; /* from the next worker's */
 };
 

@@ -24,7 +24,7 @@ static bool has_date_key(const struct lookup *lookup)
     return found;
 }
 
-static bool needs_staging(const struct lookup *lookup)
+bool lookup_needs_staging(const struct lookup *lookup)
 {
     bool needed = has_date_key(lookup);
     for (size_t i = 0; i < lookup->plan->filter_count; i++)
@@ -62,7 +62,7 @@ static bool stage(struct lookup *lookup, const struct load_request *request, str
         stage_column(staging, &lookup->sieves[i].comparand);
 
     struct intake intake = {.lookup = lookup, .table = &staging->table, .slots = staging->slots};
-    if (!table_init(&staging->table, staging->count, ',', error) ||
+    if (!table_init(&staging->table, staging->count, ',', request->budget, error) ||
         !intake_run(&intake, request->source, request, &lookup->read, error))
         return false;
 
@@ -84,7 +84,7 @@ static bool read_rows(struct lookup *lookup, const struct load_request *request,
                       struct index_builder *builder, struct error *error)
 {
     struct intake intake = {lookup, &lookup->table, lookup->slots, true, builder, request->wanted};
-    if (!needs_staging(lookup))
+    if (!lookup_needs_staging(lookup))
         return intake_run(&intake, request->source, request, &lookup->read, error);
 
     struct staging staging = {0};
@@ -124,7 +124,7 @@ static bool check_sort_values(void *context, unsigned worker, size_t index, stru
     return true;
 }
 
-static bool settle_columns(struct lookup *lookup, unsigned threads, struct error *error)
+bool lookup_settle_columns(struct lookup *lookup, unsigned threads, struct error *error)
 {
     struct table_context context = {&lookup->table, lookup->source, threads};
     for (size_t i = 0; i < lookup->constraint_count; i++) {
@@ -148,8 +148,29 @@ static bool resolve(void *builders, unsigned worker, const struct row **rows, si
 {
     struct group_builder *builder = (struct group_builder *)builders + worker;
     builder->chooser.error = error;
-    *result = builder->chooser.lookup->constraint_count ? group_build(builder, rows, count)
-                                                        : choose(&builder->chooser, rows, count);
+    if (row_role(rows[0]) != ROLE_CELLS)
+        *result = rows[0];
+    else if (builder->chooser.lookup->constraint_count)
+        *result = group_build(builder, rows, count);
+    else
+        *result = choose(&builder->chooser, rows, count);
+    return *result != NULL;
+}
+
+static bool enrol(void *builders, unsigned worker, const struct row **rows, size_t count,
+                  const struct row **result, struct error *error)
+{
+    struct group_builder *builder = (struct group_builder *)builders + worker;
+    const struct table *table = &builder->chooser.lookup->table;
+    builder->chooser.error = error;
+    uint64_t *offsets = slab_reuse(&builder->heap, table->region.budget, count * sizeof *offsets, error);
+    if (!offsets)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        offsets[i] = table_offset(table, rows[i]);
+    *result = chooser_make(&builder->chooser, ROLE_SET, rows[0],
+                           (struct text){(const char *)offsets, count * sizeof *offsets});
+    arena_reset(&builder->chooser.scratch);
     return *result != NULL;
 }
 
@@ -158,7 +179,10 @@ static bool build_only_group(struct lookup *lookup, struct group_builder *builde
     const struct table *table = &lookup->table;
     if (!table->row_count)
         return true;
-    const struct row **rows = memory_resize(NULL, table->row_count * sizeof(struct row *), error), *group;
+    struct slab slab = {0};
+    const struct row **rows = slab_reuse(&slab, table->region.budget, table->row_count * sizeof(struct row *),
+                                         error),
+                     *group;
     if (!rows)
         return false;
     for (size_t index = 0; index < table_block_count(table); index++) {
@@ -169,23 +193,27 @@ static bool build_only_group(struct lookup *lookup, struct group_builder *builde
     }
     bool ok = resolve(builder, 0, rows, table->row_count, &group, error);
     lookup->only_group = ok ? table_offset(table, group) : 0;
-    memory_free(rows);
+    slab_release(&slab);
     return ok;
 }
 
-static bool build_index(struct lookup *lookup, struct index_builder *index_builder, unsigned threads,
-                        struct error *error)
+bool lookup_build_index(struct lookup *lookup, struct index *index, struct index_builder *builder,
+                        const struct load_request *request, struct error *error)
 {
+    if (request->keeps_roster && builder &&
+        !(lookup->roster = arena_take(&lookup->arena, sizeof *lookup->roster, error)))
+        return false;
+    unsigned threads = request->threads;
     struct group_builder *builders = memory_allocate(threads, sizeof *builders, error);
     if (!builders)
         return false;
     for (unsigned worker = 0; worker < threads; worker++)
         builders[worker].chooser = (struct chooser){.lookup = lookup, .cursor.region = &lookup->table.region};
     struct index_resolver resolver = {resolve, builders,
-                                      lookup->constraint_count || lookup_rewrites_lone_rows(lookup)};
-    bool ok = index_builder
-                  ? index_build(&lookup->index, index_builder, &lookup->table, &resolver, threads, error)
-                  : build_only_group(lookup, builders, error);
+                                      lookup->constraint_count || lookup_rewrites_lone_rows(lookup),
+                                      request->keeps_roster ? lookup->roster : NULL, enrol};
+    bool ok = builder ? index_build(index, builder, &lookup->table, &resolver, threads, error)
+                      : build_only_group(lookup, builders, error);
     for (unsigned worker = 0; worker < threads; worker++)
         group_builder_release(&builders[worker]);
     memory_free(builders);
@@ -222,18 +250,24 @@ static bool make_miss_row(struct lookup *lookup, struct error *error)
     return ok;
 }
 
+bool lookup_take_wishes(struct lookup *lookup, struct lookup_wishes wishes, struct error *error)
+{
+    lookup->wishes = wishes;
+    for (size_t slot = 0; slot < lookup->slot_count; slot++)
+        lookup->slots[slot].as_number &= wishes.keeps_kinds;
+    return make_miss_row(lookup, error);
+}
+
 bool lookup_load(struct lookup *lookup, const struct load_request *request, struct error *error)
 {
-    lookup->wishes = request->wishes;
-    for (size_t slot = 0; slot < lookup->slot_count; slot++)
-        lookup->slots[slot].as_number &= request->wishes.keeps_kinds;
-
     struct index_builder gathered = {0}, *builder = lookup->keying.count ? &gathered : NULL;
     char separator = (char)(request->wishes.separator ? request->wishes.separator : ',');
-    bool ok = table_init(&lookup->table, lookup->slot_count, separator, error) &&
-              (!builder || index_builder_init(builder, error)) &&
-              read_rows(lookup, request, builder, error) && settle_columns(lookup, request->threads, error) &&
-              build_index(lookup, builder, request->threads, error) && make_miss_row(lookup, error);
+    bool ok = table_init(&lookup->table, lookup->slot_count, separator, request->budget, error) &&
+              lookup_take_wishes(lookup, request->wishes, error) &&
+              (!builder || index_builder_init(builder, request->budget, error)) &&
+              read_rows(lookup, request, builder, error) &&
+              lookup_settle_columns(lookup, request->threads, error) &&
+              lookup_build_index(lookup, &lookup->index, builder, request, error);
     index_builder_release(&gathered);
     return ok;
 }

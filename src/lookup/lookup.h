@@ -64,7 +64,9 @@ struct lookup {
     /* Once loaded. */
     struct table table;
     struct index index;
-    uint64_t only_group; /* with constraints and no keys, in place of the index; 0 if the table is empty */
+    struct index *roster; /* for the keys whose answer is not simply their one row: a set of all their rows */
+    struct index *overlay; /* for the keys that have changed since the index was built; else NULL */
+    uint64_t only_group;   /* with constraints and no keys, in place of the index; 0 if the table is empty */
     const struct row *miss_row; /* has the added cells of a record that matches nothing */
     struct tally read;
     uint64_t rows_kept; /* by --where */
@@ -99,9 +101,22 @@ struct load_request {
     const struct key_filter *wanted; /* or NULL */
     unsigned threads;
     const struct observer *observer;
+    struct budget *budget; /* outlives the lookup; NULL if the table may take any memory */
+    bool keeps_roster;     /* so that an overlay can be made later */
 };
 
+/* Whether some key or filter is read by what its whole column shows. */
+bool lookup_needs_staging(const struct lookup *lookup);
+
 bool lookup_load(struct lookup *lookup, const struct load_request *request, struct error *error);
+
+/* The stages of loading, for those who come by the rows in another way. This one needs only the separator. */
+bool lookup_take_wishes(struct lookup *lookup, struct lookup_wishes wishes, struct error *error);
+/* Infers types from the table's blocks, and writes their rows' bounds. */
+bool lookup_settle_columns(struct lookup *lookup, unsigned threads, struct error *error);
+/* Gives each of the builder's keys its answer. A row that has a role already is its key's answer. */
+bool lookup_build_index(struct lookup *lookup, struct index *index, struct index_builder *builder,
+                        const struct load_request *request, struct error *error);
 
 /* Whether a row within the indexed constraint's bounds may still fail to match. */
 static inline bool lookup_has_leftovers(const struct lookup *lookup)

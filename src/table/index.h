@@ -30,19 +30,25 @@ struct index_builder {
     struct buffer shares;
 };
 
-bool index_builder_init(struct index_builder *builder, struct error *error);
+bool index_builder_init(struct index_builder *builder, struct budget *budget, struct error *error);
 /* Row i has the key `keys[records[i]]`. */
 bool index_builder_add(struct index_builder *builder, const struct table *table, struct row *const *rows,
                        const struct key *keys, const uint32_t *records, size_t count, struct error *error);
 /* Does nothing to a zeroed builder. */
 void index_builder_release(struct index_builder *builder);
 
-/* Turns the rows that share a key, in table order, into one row with that key. It may reorder them. */
+/* Turns the rows that share a key, in table order, into one row with that key. */
+typedef bool index_reducer(void *context, unsigned worker, const struct row **rows, size_t count,
+                           const struct row **result, struct error *error);
+
 struct index_resolver {
-    bool (*resolve)(void *context, unsigned worker, const struct row **rows, size_t count,
-                    const struct row **result, struct error *error);
+    index_reducer *resolve; /* it may overwrite the rows */
     void *context;
     bool wants_lone_rows; /* if not, a row that is alone with its key stands for itself */
+
+    /* If set, a second index, of the keys that are resolved, to what `enrol` makes of their rows. */
+    struct index *roster;
+    index_reducer *enrol;
 };
 
 bool index_build(struct index *index, struct index_builder *builder, struct table *table,

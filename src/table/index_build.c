@@ -19,8 +19,10 @@ struct share {
 };
 
 struct scratch {
-    struct buffer pairs; /* a tag, and a row's offset */
-    struct buffer rows;
+    struct slab pairs; /* a tag, and a row's offset */
+    struct slab rows;
+    struct pair *enrolled; /* in the half of `pairs` that sorting left spare */
+    size_t enrolled_count;
     uint64_t key_count;
     char apart[64]; /* from the next worker's */
 };
@@ -34,10 +36,10 @@ struct build {
     struct scratch *scratches;
 };
 
-bool index_builder_init(struct index_builder *builder, struct error *error)
+bool index_builder_init(struct index_builder *builder, struct budget *budget, struct error *error)
 {
     *builder = (struct index_builder){0};
-    return region_init(&builder->scratch, error);
+    return region_init(&builder->scratch, budget, error);
 }
 
 void index_builder_release(struct index_builder *builder)
@@ -79,7 +81,9 @@ static struct pair *collect(const struct build *build, size_t partition, struct 
     *count = 0;
     for (size_t i = 0; i < build->share_count; i++)
         *count += build->shares[i]->starts[partition + 1] - build->shares[i]->starts[partition];
-    struct pair *pairs = buffer_reuse(&scratch->pairs, 2 * *count * sizeof *pairs, error), *next = pairs;
+    struct pair *pairs = slab_reuse(&scratch->pairs, build->table->region.budget, 2 * *count * sizeof *pairs,
+                                    error),
+                *next = pairs;
     if (!pairs)
         return NULL;
     for (size_t i = 0; i < build->share_count; i++) {
@@ -92,7 +96,10 @@ static struct pair *collect(const struct build *build, size_t partition, struct 
             *next++ = (struct pair){tag, slot - (tag << REGION_OFFSET_BITS)};
         }
     }
-    return pairs_sort(pairs, pairs + *count, *count);
+    struct pair *sorted = pairs_sort(pairs, pairs + *count, *count);
+    scratch->enrolled = sorted == pairs ? pairs + *count : pairs;
+    scratch->enrolled_count = 0;
+    return sorted;
 }
 
 /* Replaces pairs of one tag by one pair for each key among them, written from `*out` on. */
@@ -101,8 +108,9 @@ static bool resolve_tag(const struct build *build, unsigned worker, struct pair 
 {
     const struct table *table = build->table;
     const struct index_resolver *resolver = build->resolver;
+    struct scratch *scratch = &build->scratches[worker];
     const struct row **rows =
-        buffer_reuse(&build->scratches[worker].rows, count * sizeof(struct row *), error);
+        slab_reuse(&scratch->rows, table->region.budget, count * sizeof(struct row *), error);
     if (!rows)
         return false;
     while (count) {
@@ -117,8 +125,14 @@ static bool resolve_tag(const struct build *build, unsigned worker, struct pair 
                 pairs[1 + others++] = pairs[i];
         }
         const struct row *result = rows[0];
-        if ((same > 1 || resolver->wants_lone_rows) &&
-            !resolver->resolve(resolver->context, worker, rows, same, &result, error))
+        bool resolves = same > 1 || resolver->wants_lone_rows;
+        if (resolves && resolver->roster) {
+            if (!resolver->enrol(resolver->context, worker, rows, same, &result, error))
+                return false;
+            scratch->enrolled[scratch->enrolled_count++] =
+                (struct pair){pairs->key, table_offset(table, result)};
+        }
+        if (resolves && !resolver->resolve(resolver->context, worker, rows, same, &result, error))
             return false;
         *(*out)++ = (struct pair){pairs->key, table_offset(table, result)};
         pairs++;
@@ -176,11 +190,14 @@ static bool build_partition(void *context, unsigned worker, size_t partition, st
 {
     const struct build *build = context;
     size_t count;
-    struct pair *pairs = collect(build, partition, &build->scratches[worker], &count, error);
+    struct scratch *scratch = &build->scratches[worker];
+    struct pair *pairs = collect(build, partition, scratch, &count, error);
     if (!pairs || !resolve_keys(build, worker, pairs, &count, error))
         return false;
-    build->scratches[worker].key_count += count;
-    return !count || place(build, &build->index->partitions[partition], pairs, count, error);
+    scratch->key_count += count;
+    return (!count || place(build, &build->index->partitions[partition], pairs, count, error)) &&
+           (!scratch->enrolled_count || place(build, &build->resolver->roster->partitions[partition],
+                                              scratch->enrolled, scratch->enrolled_count, error));
 }
 
 static int compare_shares(const void *a, const void *b)
@@ -210,12 +227,14 @@ bool index_build(struct index *index, struct index_builder *builder, struct tabl
         return false;
     for (size_t partition = 1; partition < INDEX_PARTITIONS; partition++)
         index->partitions[partition] = index->partitions[0];
+    if (resolver->roster)
+        *resolver->roster = *index;
 
     bool ok = parallel_for(threads, INDEX_PARTITIONS, build_partition, &build, error);
     for (unsigned worker = 0; worker < threads; worker++) {
         index->key_count += build.scratches[worker].key_count;
-        buffer_release(&build.scratches[worker].pairs);
-        buffer_release(&build.scratches[worker].rows);
+        slab_release(&build.scratches[worker].pairs);
+        slab_release(&build.scratches[worker].rows);
     }
     memory_free(build.scratches);
     return ok;

@@ -94,7 +94,8 @@ static bool assign_ranks(struct scale *scale, struct table *table, struct value 
 bool scale_rank(struct scale *scale, struct table *table, struct value *values, size_t count,
                 struct error *error)
 {
-    struct pair *pairs = memory_resize(NULL, 2 * count * sizeof *pairs, error);
+    struct slab slab = {0};
+    struct pair *pairs = slab_reuse(&slab, table->region.budget, 2 * count * sizeof *pairs, error);
     if (!pairs)
         return false;
     size_t filled = 0;
@@ -105,7 +106,7 @@ bool scale_rank(struct scale *scale, struct table *table, struct value *values, 
     struct ranking ranking = {scale->type, values};
     bool ok = assign_ranks(scale, table, values, sort_values(&ranking, pairs, pairs + filled, filled), filled,
                            error);
-    memory_free(pairs);
+    slab_release(&slab);
     return ok;
 }
 

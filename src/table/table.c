@@ -1,9 +1,9 @@
 #include "table/table.h"
 
-bool table_init(struct table *table, size_t cells, char separator, struct error *error)
+bool table_init(struct table *table, size_t cells, char separator, struct budget *budget, struct error *error)
 {
     *table = (struct table){.cells = cells, .separator = separator};
-    return region_init(&table->region, error) && region_claim(&table->region, 0, error);
+    return region_init(&table->region, budget, error) && region_claim(&table->region, 0, error);
 }
 
 void table_release(struct table *table)
@@ -87,7 +87,24 @@ struct row **table_append(struct table *table, const struct table_rows *rows, st
     return packed;
 }
 
-uint64_t table_line(const struct table *table, const struct row *row)
+/* Counts the leading items that are at most `most`, each taken less `step` for every item before it. */
+static size_t count_at_most(const uint64_t *items, size_t count, uint64_t step, uint64_t most)
+{
+    size_t found = 0;
+    for (; count; count /= 2) {
+        size_t middle = found + count / 2;
+        found += items[middle] - step * middle <= most ? count - count / 2 : 0;
+    }
+    return found;
+}
+
+uint64_t renumbering_apply(const struct renumbering *renumbering, uint64_t line)
+{
+    uint64_t rank = line - count_at_most(renumbering->removed, renumbering->removed_count, 0, line);
+    return rank + count_at_most(renumbering->added, renumbering->added_count, 1, rank);
+}
+
+const struct table_block *table_block_of(const struct table *table, const struct row *row)
 {
     const struct table_block *block = table_block(table, 0);
     for (size_t count = table_block_count(table); count > 1;) {
@@ -95,11 +112,19 @@ uint64_t table_line(const struct table *table, const struct row *row)
         block += block[half].rows <= table_offset(table, row) ? half : 0;
         count -= half;
     }
+    return block;
+}
+
+uint64_t table_line(const struct table *table, const struct row *row)
+{
+    const struct table_block *block = table_block_of(table, row);
     size_t index = 0;
     for (const struct row *at = table_at(table, block->rows); at < row; at = row_after(at, table->cells))
         index++;
-    return block->first_line +
-           (block->lines ? ((const uint32_t *)table_at(table, block->lines))[index] : index);
+    uint64_t line =
+        block->first_line + (block->lines ? ((const uint32_t *)table_at(table, block->lines))[index] : index);
+    return table_offset(table, row) < table->region.adopted ? renumbering_apply(&table->renumbering, line)
+                                                            : line;
 }
 
 struct table_stream {

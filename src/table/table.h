@@ -17,15 +17,28 @@ struct table_block {
     uint64_t rows_before;
 };
 
+/* From the lines of a source's earlier version to those of the present one. Both arrays rise. */
+struct renumbering {
+    const uint64_t *removed; /* earlier lines */
+    size_t removed_count;
+    const uint64_t *added; /* present lines */
+    size_t added_count;
+};
+
+/* The present line of a row that was not removed. */
+uint64_t renumbering_apply(const struct renumbering *renumbering, uint64_t line);
+
 struct table {
     struct region region;
     struct buffer blocks;
     size_t cells; /* in each row */
     char separator;
     uint64_t row_count;
+    struct renumbering renumbering; /* for the rows in the adopted part of the region */
 };
 
-bool table_init(struct table *table, size_t cells, char separator, struct error *error);
+bool table_init(struct table *table, size_t cells, char separator, struct budget *budget,
+                struct error *error);
 /* Does nothing to a zeroed table. */
 void table_release(struct table *table);
 
@@ -61,7 +74,9 @@ struct table_rows {
 struct row **table_append(struct table *table, const struct table_rows *rows, struct batch *batch,
                           struct flow flow);
 
-/* Where one of the blocks' rows was in the source. */
+/* The block that holds one of the blocks' rows. */
+const struct table_block *table_block_of(const struct table *table, const struct row *row);
+/* Where such a row is in the source. */
 uint64_t table_line(const struct table *table, const struct row *row);
 
 /*
