@@ -67,8 +67,7 @@ bool error_place(struct error *error, const char *format, ...)
     return false;
 }
 
-/* Writes the first character of `text` harmlessly, in 12 bytes at most, and consumes it. */
-static int spell_character(struct text *text, char *out)
+int spell_character(struct text *text, char *out)
 {
     utf8proc_int32_t code;
     const utf8proc_uint8_t *bytes = (const utf8proc_uint8_t *)text->data;
@@ -92,6 +91,17 @@ struct phrase quoted(struct text text)
     while (text.length && used < QUOTED_BYTES)
         used += spell_character(&text, phrase.text + used);
     snprintf(phrase.text + used, 5, "%s", text.length ? "...'" : "'");
+    return phrase;
+}
+
+struct phrase percentage(uint64_t part, uint64_t whole)
+{
+    struct phrase phrase = {"<0.1%"};
+    double share = 100.0 * (double)part / (double)whole;
+    if (!part || part == whole)
+        snprintf(phrase.text, sizeof phrase.text, "%d%%", part ? 100 : 0);
+    else if (share >= 0.1)
+        snprintf(phrase.text, sizeof phrase.text, "%.1f%%", MIN(share, 99.9));
     return phrase;
 }
 

@@ -36,3 +36,16 @@ struct phrase {
 struct phrase quoted(struct text text);
 /* A count with its thousands grouped: 1,234,567. */
 struct phrase counted(uint64_t count);
+/* 95.7%. Rounding never turns "nearly all" into 100%, nor "a few" into 0%. */
+struct phrase percentage(uint64_t part, uint64_t whole);
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+enum { SPELT_CHARACTER = 12 };
+
+/* Consumes the first character of `text`, and writes it as `quoted` does, in SPELT_CHARACTER bytes at most.
+ */
+int spell_character(struct text *text, char *out);

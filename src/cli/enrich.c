@@ -19,27 +19,10 @@ PRINTF_LIKE(2) static void add(struct summary *summary, const char *format, ...)
     summary->length = strlen(summary->text);
 }
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void add_unless_zero(struct summary *summary, uint64_t count, const char *noun, const char *fate)
 {
     if (count)
         add(summary, ", %s %s%s%s", counted(count).text, noun, plural(count), fate);
-}
-
-/* Rounding never turns "nearly all" into 100%, nor "a few" into 0%. */
-static void add_percentage(struct summary *summary, uint64_t part, uint64_t whole)
-{
-    double percentage = 100.0 * (double)part / (double)whole;
-    if (!part || part == whole)
-        add(summary, " (%.0f%%)", percentage);
-    else if (percentage < 0.1)
-        add(summary, " (<0.1%%)");
-    else
-        add(summary, " (%.1f%%)", MIN(percentage, 99.9));
 }
 
 static void summarise(struct console *console, const struct report *report)
@@ -48,7 +31,7 @@ static void summarise(struct console *console, const struct report *report)
     add(&summary, "%s record%s, %s matched", counted(report->records).text, plural(report->records),
         counted(report->matched).text);
     if (report->records)
-        add_percentage(&summary, report->matched, report->records);
+        add(&summary, " (%s)", percentage(report->matched, report->records).text);
     add(&summary, ", %s missed", counted(report->missed).text);
     add_unless_zero(&summary, report->bad_rows, "bad row", "");
     add_unless_zero(&summary, report->skipped, "line", " skipped");

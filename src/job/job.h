@@ -26,6 +26,7 @@ struct job {
     size_t argument_count;
     const struct observer *observer;
     struct outputs *outputs; /* the caller's, so that its signal handler can reach them; the job commits */
+    bool dry_run;            /* nothing may change anywhere: a cache file may be read, but not made */
 };
 
 bool job_enrich(const struct job *job, struct report *report, struct error *error);
