@@ -14,6 +14,7 @@ struct reader_request {
     const struct text *optional;
     size_t optional_count;
     bool every_column;          /* all columns will be asked for, and not only those */
+    bool shown;                 /* those that the first records have will be, to be looked at */
     const struct reader *first; /* for a later input, whose columns must come out as this one's */
 };
 

@@ -57,6 +57,7 @@ bool run_open_files(struct run *run, bool every_column, struct error *error)
         .optional = added,
         .optional_count = run->plan.existing == EXISTING_RENAME ? 0 : lookup->added_count,
         .every_column = every_column,
+        .shown = job->dry_run,
     };
 
     size_t count;

@@ -3,8 +3,6 @@
 #include "value/distance.h"
 #include "value/survey.h"
 
-enum { PROVING_RECORDS = 1000 };
-
 static const struct comparand *table_side(const struct lookup *lookup, size_t index)
 {
     size_t keys = lookup->keying.count;

@@ -4,6 +4,9 @@
 #include "lookup/lookup.h"
 #include "pipeline/lookahead.h"
 
+/* The first records, whose dates may prove the order of day and month. */
+enum { PROVING_RECORDS = 1000 };
+
 struct binding {
     const struct lookup *lookup;
     struct comparand *comparands; /* of the keys, then of the constraints */

@@ -16,6 +16,12 @@ struct miss_limit {
     const char *text; /* NULL if there is no limit */
 };
 
+static inline bool miss_limit_is_passed(const struct miss_limit *limit, uint64_t missed, uint64_t records)
+{
+    return limit->is_share ? (unsigned __int128)missed * 1000000 > (unsigned __int128)records * limit->amount
+                           : limit->text && missed > limit->amount;
+}
+
 struct plan {
     const struct options *options;
     struct condition *conditions;

@@ -72,12 +72,9 @@ static bool judge(struct lookup_step *step, struct lookup_state *state, struct b
         batch->records[i].fate = missed ? step->missed_fate : FATE_MAIN;
         if (LIKELY(row_role(rows[i]) != ROLE_CONFLICT))
             continue;
-        if (step->forgives_conflicts)
-            rows[i] = answer_row(&lookup->table, rows[i], 0);
-        else if (conflict_explain(&step->binding, batch, i, rows[i]))
-            batch_fail(batch, i, NULL);
-        else
+        if (!conflict_explain(&step->binding, batch, i, rows[i]))
             return false;
+        batch_fail(batch, i, NULL);
     }
     return true;
 }
@@ -120,18 +117,23 @@ static bool deliver(struct lookup_step *step, struct lookup_state *state, struct
     return lookup_columns_fill(&step->columns, batch, rows) && flow_pass(flow, batch);
 }
 
+bool candidates_check(uint64_t examined, uint64_t records, struct error *error)
+{
+    if (examined <= CANDIDATE_LIMIT * MAX(records, FEWEST_RECORDS))
+        return true;
+    fail(error, "the conditions leave more than the limit of %s candidate rows to examine for each record",
+         counted(CANDIDATE_LIMIT).text);
+    return error_hint(error, "add an equality with --on, or narrow the table with --where");
+}
+
 static bool check_candidates(struct lookup_step *step, struct matcher *matcher, struct batch *batch,
                              size_t record)
 {
     uint64_t examined = atomic_fetch_add(&step->examined, matcher->examined) + matcher->examined;
     uint64_t records = atomic_load(&step->records);
     matcher->examined = 0;
-    if (examined <= CANDIDATE_LIMIT * MAX(records, FEWEST_RECORDS))
+    if (candidates_check(examined, records, batch->error))
         return true;
-    fail(batch->error,
-         "the conditions leave more than the limit of %s candidate rows to examine for each record",
-         counted(CANDIDATE_LIMIT).text);
-    error_hint(batch->error, "add an equality with --on, or narrow the table with --where");
     batch_fail(batch, record, NULL);
     return false;
 }
@@ -250,7 +252,7 @@ bool lookup_step_finish(const struct lookup_step *step, struct error *error)
 {
     const struct miss_limit *limit = &step->binding.lookup->plan->miss_limit;
     uint64_t records = step->records, missed = step->missed;
-    if (!limit->is_share || (unsigned __int128)missed * 1000000 <= (unsigned __int128)records * limit->amount)
+    if (!limit->is_share || !miss_limit_is_passed(limit, missed, records))
         return true;
     fail(error, "%s of %s records matched no row of %s, which is more than --max-missed %s allows",
          counted(missed).text, counted(records).text, step->binding.lookup->source->name, limit->text);

@@ -15,7 +15,6 @@ struct lookup_step {
     /* The caller may set these before the run. */
     enum fate missed_fate;
     const struct observer *tracer; /* told each record's key and outcome */
-    bool forgives_conflicts;       /* and takes the first of the rows */
 
     _Atomic uint64_t records; /* that were looked up */
     _Atomic uint64_t missed;
@@ -28,3 +27,6 @@ bool lookup_step_init(struct lookup_step *step, const struct lookup *lookup, con
 /* After the last record: checks what can only be known then. */
 bool lookup_step_finish(const struct lookup_step *step, struct error *error);
 void lookup_step_release(struct lookup_step *step);
+
+/* Fails if so many records have had more candidates examined than the limit allows. */
+bool candidates_check(uint64_t examined, uint64_t records, struct error *error);

@@ -52,6 +52,12 @@ bool lookahead_batch(struct lookahead *lookahead, size_t index, struct batch **b
     return true;
 }
 
+const struct error *lookahead_fault(const struct lookahead *lookahead)
+{
+    const struct held *last = held_count(lookahead) ? held_at(lookahead, held_count(lookahead) - 1) : NULL;
+    return last && (last->unusable || last->batch.failed) ? &last->error : NULL;
+}
+
 static enum supply lookahead_read(struct stream *stream, struct batch *batch)
 {
     struct lookahead *lookahead = (struct lookahead *)stream;

@@ -24,3 +24,5 @@ struct lookahead *lookahead_open(struct stream *source, size_t width, bool takes
  * data is kept for the run to meet in its place.
  */
 bool lookahead_batch(struct lookahead *lookahead, size_t index, struct batch **batch, struct error *error);
+/* Before any run: the fault that is kept, or NULL. */
+const struct error *lookahead_fault(const struct lookahead *lookahead);

@@ -49,10 +49,7 @@ const struct cell *comparand_cells(const struct comparand *comparand, struct bat
         return cells;
     struct cell *blanked = batch_array(batch, batch->count, sizeof *blanked);
     for (size_t i = 0; blanked && i < batch->count; i++) {
-        struct text text = text_trim(cell_text(cells[i]));
-        bool is_null = false;
-        for (size_t n = 0; n < spelling->null_count; n++)
-            is_null |= text_equal(text, spelling->nulls[n]);
+        bool is_null = spelling_is_null(spelling, text_trim(cell_text(cells[i])));
         blanked[i] = is_null ? cell_empty(CELL_NULL) : cells[i];
     }
     return blanked;

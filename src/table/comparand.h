@@ -15,6 +15,14 @@ struct spelling {
 bool spelling_read(struct spelling *spelling, const struct options *options, enum side side,
                    struct arena *arena, struct error *error);
 
+static inline bool spelling_is_null(const struct spelling *spelling, struct text trimmed)
+{
+    bool is_null = false;
+    for (size_t i = 0; i < spelling->null_count; i++)
+        is_null |= text_equal(trimmed, spelling->nulls[i]);
+    return is_null;
+}
+
 struct comparand {
     size_t column;
     struct text name;

@@ -112,6 +112,14 @@ static const struct stored *find_cell(const struct stored *cells, size_t count, 
     return NULL;
 }
 
+/* What a dropped record holds stops nothing. */
+static void refuse_cell(struct batch *batch, size_t record, size_t column, struct cell *cell)
+{
+    *cell = cell_empty(CELL_NULL);
+    if (batch->records[record].fate != FATE_DROPPED)
+        batch_fail(batch, record, &batch->stream->schema.columns[column].name);
+}
+
 static bool xlsx_locate(struct batch *batch, size_t column, struct cell *cells)
 {
     const struct xlsx_reader *self = (const struct xlsx_reader *)batch->stream;
@@ -126,7 +134,7 @@ static bool xlsx_locate(struct batch *batch, size_t column, struct cell *cells)
             cells[i] = cell_of(stored_text(stored), CELL_TEXT);
         else if (!stored_spell(stored, self->workbook.counts_from_1904, &batch->arena, &cells[i],
                                batch->error))
-            batch_fail(batch, i, &batch->stream->schema.columns[column].name);
+            refuse_cell(batch, i, column, &cells[i]);
     }
     return true;
 }
