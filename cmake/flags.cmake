@@ -9,7 +9,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 add_compile_definitions(_GNU_SOURCE KEYWAY_VERSION="${PROJECT_VERSION}")
-add_link_options(LINKER:--as-needed)
+# The build id keys the index files.
+add_link_options(LINKER:--as-needed,--build-id)
 
 if(KEYWAY_SANITIZE)
   add_compile_options(-O1 -fsanitize=${KEYWAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

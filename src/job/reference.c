@@ -1,74 +1,132 @@
 #include "job/reference.h"
 
-/* An input up to this size is read first, so that only the rows it asks for need be kept. */
-enum { SMALL_INPUT = 2 << 20 };
+#include "job/cache.h"
+#include "options/amount.h"
+
+/* The part of --memory that is left for the program itself, and for the chunk that each thread carries. */
+enum { PROGRAM_MEMORY = 2 << 20, THREAD_MEMORY = 6 << 20 };
+
+static bool open_stream(struct reference *reference, const struct plan *plan, struct error *error)
+{
+    struct reader_request request = {
+        .options = plan->options,
+        .side = SIDE_TABLE,
+        .named = plan->named[SIDE_TABLE].items,
+        .named_count = plan->named[SIDE_TABLE].count,
+        .every_column = plan->adds_all,
+    };
+    return (reference->stream = reference->source->operations->open(reference->source, &request, error)) !=
+           NULL;
+}
+
+static bool set_budget(struct reference *reference, const struct options *options, struct error *error)
+{
+    uint64_t memory, working = PROGRAM_MEMORY + (uint64_t)reference->threads * THREAD_MEMORY;
+    if (!options_memory(options, &memory, error))
+        return false;
+    reference->budget.limit = memory - MIN(memory, working);
+    return true;
+}
 
 bool reference_open(struct reference *reference, const struct job *job, const struct plan *plan,
                     unsigned threads, struct error *error)
 {
     const struct options *options = plan->options;
     const char *name = options_text(options, OPTION_TABLE);
-    *reference = (struct reference){
-        job, threads, source_create(options, SIDE_TABLE, name, job->observer, error), NULL, NULL};
+    *reference = (struct reference){.job = job, .threads = threads};
+    if (!set_budget(reference, options, error) ||
+        !(reference->source = source_create(options, SIDE_TABLE, name, job->observer, error)))
+        return false;
     struct source *source = reference->source;
-    struct reader_request request = {
-        .options = options,
-        .side = SIDE_TABLE,
-        .named = plan->named[SIDE_TABLE].items,
-        .named_count = plan->named[SIDE_TABLE].count,
-        .every_column = plan->adds_all,
-    };
-    return source && (reference->stream = source->operations->open(source, &request, error)) &&
+    source->dry_run = job->dry_run;
+    if (cache_is_wanted(source) && (!(reference->cache = cache_open(source, plan, error)) ||
+                                    !cache_find_stand_in(reference->cache, &reference->stand_in, error)))
+        return false;
+    return (reference->stand_in || open_stream(reference, plan, error)) &&
            (source->kind != SOURCE_FILE || !job->outputs ||
             source_note_file(job->outputs, options, SIDE_TABLE, name, error)) &&
-           (reference->lookup = lookup_create(plan, reference->stream, error));
+           (reference->lookup =
+                lookup_create(plan, reference->stand_in ? reference->stand_in : reference->stream, error));
 }
 
-/* Fills `filter` with the keys of the whole input, and sets `whole`, unless the input turns out to be big. */
-static bool read_all_keys(const struct callers *callers, struct key_filter *filter, bool *whole,
-                          struct error *error)
+/* The plan was bound to the stand-in's columns, so the source must still have those. */
+static bool replace_stand_in(struct reference *reference, struct error *error)
 {
-    /* The file may be compressed, or the first of several. */
-    for (size_t index = 0, held = 0; held <= SMALL_INPUT; index++) {
-        struct batch *batch;
-        if (!lookahead_batch(callers->records, index, &batch, error))
-            return false;
-        if (!batch)
-            break;
-        const struct key *keys = keys_read(&callers->binding->keying, batch);
-        if (!keys) {
-            *error = *batch->error;
-            return false;
-        }
-        for (size_t i = 0; i < batch->count; i++)
-            key_filter_add(filter, keys[i].hash);
-        held += MAX(batch->bytes.length, batch->count * sizeof *batch->records);
+    struct buffer before = {0}, now = {0};
+    bool ok = open_stream(reference, reference->lookup->plan, error) &&
+              cache_shape_put(reference->stand_in, &before, error) &&
+              cache_shape_put(reference->stream, &now, error);
+    if (ok && !text_equal(buffer_text(&before), buffer_text(&now))) {
+        fail(error, "%s no longer has the columns that its index was built from", reference->stream->name);
+        ok = error_hint(error, "run this again with --refresh");
     }
-    *whole = callers->records->whole;
+    buffer_release(&before);
+    buffer_release(&now);
+    return ok;
+}
+
+/* Sets a filter with the keys of the whole input, if that is small beside the table. */
+static bool narrow(const struct reference *reference, const struct callers *callers,
+                   struct key_filter **filter, struct error *error)
+{
+    bool whole = false;
+    if (reference->stream->size >= MAX(4 * callers->records->stream.size, SMALL_INPUT) &&
+        lookup_can_narrow(reference->lookup) && !callers_hold(callers, &whole, error))
+        return false;
+    if (whole && !(*filter = memory_allocate(1, sizeof **filter, error)))
+        return false;
+    for (size_t index = 0; whole; index++) {
+        const struct key *keys;
+        size_t count;
+        if (!callers_keys(callers, index, &keys, &count, error))
+            return false;
+        if (!keys)
+            break;
+        for (size_t i = 0; i < count; i++)
+            key_filter_add(*filter, keys[i].hash);
+    }
     return true;
+}
+
+static bool load_afresh(struct reference *reference, struct load_request request,
+                        const struct callers *callers, struct error *error)
+{
+    struct key_filter *filter = NULL;
+    bool ok = (reference->stream || replace_stand_in(reference, error)) &&
+              (!callers || narrow(reference, callers, &filter, error));
+    request.source = reference->stream;
+    request.wanted = filter;
+    ok = ok && lookup_load(reference->lookup, &request, error);
+    memory_free(filter);
+    return ok;
 }
 
 bool reference_load(struct reference *reference, struct lookup_wishes wishes, const struct callers *callers,
                     struct error *error)
 {
-    struct load_request request = {reference->stream, wishes, NULL, reference->threads,
-                                   reference->job->observer};
-    uint64_t size = callers ? callers->records->stream.size : 0;
-    struct key_filter *filter = NULL;
-    bool ok = true, whole = false;
-    if (size && size <= SMALL_INPUT && reference->stream->size >= MAX(4 * size, SMALL_INPUT) &&
-        lookup_can_narrow(reference->lookup))
-        ok = (filter = memory_allocate(1, sizeof *filter, error)) &&
-             read_all_keys(callers, filter, &whole, error);
-    request.wanted = whole ? filter : NULL;
-    ok = ok && lookup_load(reference->lookup, &request, error);
-    memory_free(filter);
-    return ok;
+    const struct job *job = reference->job;
+    struct load_request request = {.wishes = wishes,
+                                   .threads = reference->threads,
+                                   .observer = job->observer,
+                                   .budget = &reference->budget};
+    enum fetch fetch = reference->cache ? cache_fetch(reference->cache, reference->lookup, &request, callers,
+                                                      !job->dry_run, error)
+                                        : FETCH_WITHOUT;
+    if (fetch == FETCH_WITHOUT)
+        return load_afresh(reference, request, callers, error);
+    if (fetch != FETCH_BUILD)
+        return fetch == FETCH_LOADED;
+    request.keeps_roster = reference->source->kind == SOURCE_STORED;
+    bool loaded = load_afresh(reference, request, NULL, error);
+    return cache_keep(reference->cache, loaded ? reference->lookup : NULL, reference->threads, error) &&
+           loaded;
 }
 
 void reference_release(struct reference *reference)
 {
     lookup_destroy(reference->lookup);
     stream_close(reference->stream);
+    stream_close(reference->stand_in);
+    cache_close(reference->cache);
     source_close(reference->source);
 }

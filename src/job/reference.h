@@ -1,15 +1,19 @@
 /* A lookup together with where its table comes from. */
 #pragma once
 
+#include "job/callers.h"
 #include "job/job.h"
-#include "lookup/binding.h"
 #include "source/source.h"
 
+/* Once opened, it must not move. */
 struct reference {
     const struct job *job;
     unsigned threads;
+    struct budget budget; /* what --memory leaves for the table */
     struct source *source;
-    struct stream *stream;
+    struct disk_cache *cache; /* or NULL */
+    struct stream *stand_in;  /* gives the columns where the cache has a fresh index; else NULL */
+    struct stream *stream;    /* the source's; with a stand-in, NULL unless it had to be opened after all */
     struct lookup *lookup;
 };
 
@@ -17,13 +21,7 @@ struct reference {
 bool reference_open(struct reference *reference, const struct job *job, const struct plan *plan,
                     unsigned threads, struct error *error);
 
-/* The records that will be looked up. If they are few, only the rows that they ask for need be at hand. */
-struct callers {
-    const struct binding *binding;
-    struct lookahead *records;
-};
-
-/* `callers` is NULL if every row is needed. */
+/* `callers` is NULL if every row is needed. If not, the lookup serves only to match their records. */
 bool reference_load(struct reference *reference, struct lookup_wishes wishes, const struct callers *callers,
                     struct error *error);
 

@@ -94,6 +94,11 @@ static bool intake_apply(struct step *step, void *own, struct batch *batch, stru
     const struct lookup *lookup = intake->lookup;
     struct table *table = intake->table;
     const struct key *keys = NULL;
+    for (size_t i = 0; intake->lines && i < batch->count; i++) {
+        uint64_t line = batch_line(batch, i);
+        if (!buffer_append(intake->lines, &line, sizeof line, batch->error))
+            return false;
+    }
     if (!sift(lookup, batch) || (intake->with_keys && !(keys = keys_read(&lookup->keying, batch))))
         return false;
 

@@ -10,6 +10,7 @@ struct intake {
     bool with_keys;           /* if so, they take the place of slot 0, and rows without one are left out */
     struct index_builder *builder;   /* or NULL */
     const struct key_filter *wanted; /* or NULL */
+    struct buffer *lines; /* if set, gets the line of every record, kept or not; then there is one thread */
 };
 
 /* Keeps the rows that pass the sieves that are settled, and sets the lookup's `rows_kept`. */

@@ -16,7 +16,7 @@ struct staging {
     size_t count;
 };
 
-static bool has_date_key(const struct lookup *lookup)
+bool lookup_has_date_key(const struct lookup *lookup)
 {
     bool found = false;
     for (size_t i = 0; i < lookup->keying.count; i++)
@@ -26,7 +26,7 @@ static bool has_date_key(const struct lookup *lookup)
 
 bool lookup_needs_staging(const struct lookup *lookup)
 {
-    bool needed = has_date_key(lookup);
+    bool needed = lookup_has_date_key(lookup);
     for (size_t i = 0; i < lookup->plan->filter_count; i++)
         needed |= !lookup->sieves[i].settled;
     return needed;
@@ -34,7 +34,7 @@ bool lookup_needs_staging(const struct lookup *lookup)
 
 bool lookup_can_narrow(const struct lookup *lookup)
 {
-    return !lookup->constraint_count && !lookup->sort_key_count && !has_date_key(lookup);
+    return !lookup->constraint_count && !lookup->sort_key_count && !lookup_has_date_key(lookup);
 }
 
 static void stage_column(struct staging *staging, const struct comparand *comparand)
@@ -83,7 +83,7 @@ static bool stage(struct lookup *lookup, const struct load_request *request, str
 static bool read_rows(struct lookup *lookup, const struct load_request *request,
                       struct index_builder *builder, struct error *error)
 {
-    struct intake intake = {lookup, &lookup->table, lookup->slots, true, builder, request->wanted};
+    struct intake intake = {lookup, &lookup->table, lookup->slots, true, builder, request->wanted, NULL};
     if (!lookup_needs_staging(lookup))
         return intake_run(&intake, request->source, request, &lookup->read, error);
 

@@ -105,6 +105,7 @@ struct load_request {
     bool keeps_roster;     /* so that an overlay can be made later */
 };
 
+bool lookup_has_date_key(const struct lookup *lookup);
 /* Whether some key or filter is read by what its whole column shows. */
 bool lookup_needs_staging(const struct lookup *lookup);
 
@@ -122,6 +123,12 @@ bool lookup_build_index(struct lookup *lookup, struct index *index, struct index
 static inline bool lookup_has_leftovers(const struct lookup *lookup)
 {
     return lookup->constraint_count > 1 || !lookup->indexed || lookup->indexed->kind == CONSTRAINT_PATTERN;
+}
+
+/* How many added columns stand in for table order, where the source has none. */
+static inline size_t lookup_tiebreak_count(const struct lookup *lookup)
+{
+    return lookup->source->unordered && lookup->plan->multiple != MULTIPLE_ERROR ? lookup->added_count : 0;
 }
 
 /* Whether even a row that matches alone has to be rewritten. */

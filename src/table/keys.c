@@ -74,7 +74,7 @@ struct key *keys_read(const struct keying *keying, struct batch *batch)
     const uint64_t seed = keying->seed;
     for (size_t i = 0, count = batch->count; keys && i < count; i++) {
         if (LIKELY(keys[i].data))
-            keys[i].hash = (uint32_t)text_hash(key_text(keys[i]), seed);
+            keys[i].hash = key_hash(key_text(keys[i]), seed);
     }
     return keys;
 }

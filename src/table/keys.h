@@ -1,6 +1,7 @@
 /* The equality keys of a batch, made the same way for a table's rows and for the records that seek them. */
 #pragma once
 
+#include "base/hash.h"
 #include "table/comparand.h"
 
 struct keying {
@@ -20,6 +21,11 @@ struct key {
 static inline struct text key_text(struct key key)
 {
     return (struct text){key.data, key.length};
+}
+
+static inline uint32_t key_hash(struct text key, uint64_t seed)
+{
+    return (uint32_t)text_hash(key, seed);
 }
 
 /* One key for each record, in the batch's arena; NULL if memory runs out. A bad value refuses its record. */

@@ -87,6 +87,28 @@ struct row **table_append(struct table *table, const struct table_rows *rows, st
     return packed;
 }
 
+bool table_copy_rows(struct table *table, const struct pair *rows, size_t count, struct error *error)
+{
+    if (!count)
+        return true;
+    if (rows[count - 1].key - rows[0].key > UINT32_MAX)
+        return fail(error, "the rows lie too far apart for one block");
+    uint64_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += row_bound(table_at(table, rows[i].payload), table->cells);
+    struct table_block block = {.count = count, .first_line = rows[0].key};
+    if (!add_block(table, &block, size, true, error))
+        return false;
+    uint32_t *lines = table_at(table, block.lines);
+    char *next = table_at(table, block.rows);
+    for (size_t i = 0; i < count; i++) {
+        const struct row *row = table_at(table, rows[i].payload);
+        lines[i] = (uint32_t)(rows[i].key - block.first_line);
+        next = mempcpy(next, row, row_bound(row, table->cells));
+    }
+    return true;
+}
+
 /* Counts the leading items that are at most `most`, each taken less `step` for every item before it. */
 static size_t count_at_most(const uint64_t *items, size_t count, uint64_t step, uint64_t most)
 {
@@ -121,8 +143,7 @@ uint64_t table_line(const struct table *table, const struct row *row)
     size_t index = 0;
     for (const struct row *at = table_at(table, block->rows); at < row; at = row_after(at, table->cells))
         index++;
-    uint64_t line =
-        block->first_line + (block->lines ? ((const uint32_t *)table_at(table, block->lines))[index] : index);
+    uint64_t line = table_block_line(table, block, index);
     return table_offset(table, row) < table->region.adopted ? renumbering_apply(&table->renumbering, line)
                                                             : line;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/region.h"
+#include "base/sort.h"
 #include "pipeline/pipeline.h"
 
 struct table_block {
@@ -73,6 +74,16 @@ struct table_rows {
 /* Adds a block, and gives its rows, in the batch's arena. This takes the chunk's turn, and ends it. */
 struct row **table_append(struct table *table, const struct table_rows *rows, struct batch *batch,
                           struct flow flow);
+
+/* Adds a block of copies of the table's own rows. Each pair is a line, none falling, and a row's offset. */
+bool table_copy_rows(struct table *table, const struct pair *rows, size_t count, struct error *error);
+
+static inline uint64_t table_block_line(const struct table *table, const struct table_block *block,
+                                        size_t index)
+{
+    return block->first_line +
+           (block->lines ? ((const uint32_t *)table_at(table, block->lines))[index] : index);
+}
 
 /* The block that holds one of the blocks' rows. */
 const struct table_block *table_block_of(const struct table *table, const struct row *row);

@@ -1,0 +1,19 @@
+/* The records that will be looked up. If they are few, only the rows that they ask for need be at hand. */
+#pragma once
+
+#include "lookup/binding.h"
+
+/* An input up to this size is read before the table. */
+enum { SMALL_INPUT = 2 << 20 };
+
+struct callers {
+    const struct binding *binding;
+    struct lookahead *records;
+};
+
+/* Reads a small input ahead, and tells whether all of it is now held. It never waits for a pipe's end. */
+bool callers_hold(const struct callers *callers, bool *whole, struct error *error);
+
+/* The keys of a batch that is held, as the lookup hashes them now. Past the last batch, `keys` is NULL. */
+bool callers_keys(const struct callers *callers, size_t index, const struct key **keys, size_t *count,
+                  struct error *error);
