@@ -2,7 +2,7 @@
 # make install    into PREFIX, under DESTDIR
 # make demo       enrich the example in examples/
 # make test       the unit and command tests
-# make test-all   the same under sanitizers and on arm64; installation; LibreOffice and GnuCOBOL
+# make test-all   the same under sanitizers and on arm64; installation; LibreOffice and GnuCOBOL; database servers
 # make test-deep  the command tests with long sweeps
 # make lint       formatting, static checks, and the order of src's folders
 # make bench      race the peers: see bench/README.md
@@ -17,14 +17,15 @@ PEERS ?= build-bench/peers
 DATA ?= build-bench/data
 
 BUILD_PACKAGES = gcc libc6-dev cmake libutf8proc-dev libxxhash-dev libisal-dev libzstd-dev libzip-dev \
-	libexpat1-dev libxlsxwriter-dev libsqlite3-dev
+	libexpat1-dev libxlsxwriter-dev libsqlite3-dev libpq-dev unixodbc-dev libyaml-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libjansson-dev python3-pytest python3-pytest-xdist \
-	python3-hypothesis python3-openpyxl tzdata zstd
+	python3-hypothesis python3-openpyxl tzdata zstd sqlite3
 ARM64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 ARM64_LIBRARIES = libutf8proc2 libutf8proc-dev libcmocka0 libcmocka-dev libjansson4 libjansson-dev
+SERVER_PACKAGES = postgresql-15 mariadb-server-core mariadb-client-core odbc-postgresql odbc-mariadb libsqliteodbc
 OFFICE_PACKAGES = libreoffice-calc gnucobol3
 LINT_PACKAGES = $(TEST_PACKAGES) clang-format clang-tidy mypy
-BENCH_PACKAGES = $(BUILD_PACKAGES) time isal zstd
+BENCH_PACKAGES = $(BUILD_PACKAGES) $(SERVER_PACKAGES) time isal zstd
 
 # $(call configure,FOLDER,OPTIONS), and $(call build,FOLDER,OPTIONS,TARGETS)
 configure = cmake -S . -B $1 -DCMAKE_COMPILE_WARNING_AS_ERROR=$(WERROR) $2 >/dev/null
@@ -33,10 +34,12 @@ build = $(call configure,$1,$2) && cmake --build $1 --parallel $(JOBS) --target 
 units = ctest --test-dir $1 --parallel $(JOBS) --output-on-failure --no-tests=error
 pytest = KEYWAY='$(CURDIR)/$1' /usr/bin/python3 -m pytest -n $(JOBS) -m '$2'
 
+COMMA = ,
+
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: all install demo test test-all test-deep test-asan test-tsan test-arm64 test-install test-office \
-	test-build lint bench clean
+	test-servers test-build lint bench clean
 
 all:
 	@$(call build,build,,keyway)
@@ -55,12 +58,12 @@ test-build:
 
 test: test-build
 	$(call units,build)
-	$(call pytest,build/keyway,not office)
+	$(call pytest,build/keyway,not office and not servers)
 
 test-deep: test-build
-	KEYWAY_DEEP=1 $(call pytest,build/keyway,not office)
+	KEYWAY_DEEP=1 $(call pytest,build/keyway,not office and not servers)
 
-test-all: test-asan test-tsan test-arm64 test-install test-office
+test-all: test-asan test-tsan test-arm64 test-install test-office test-servers
 
 # A sanitizer's usual exit status is 1, which a test of bad input would take for the right answer.
 test-asan test-tsan: export ASAN_OPTIONS = exitcode=99
@@ -72,14 +75,14 @@ test-asan test-tsan: test-%:
 	@scripts/need $(TEST_PACKAGES)
 	@$(call build,build-$*,-DCMAKE_BUILD_TYPE=Debug -DKEYWAY_SANITIZE=$(SANITIZE),keyway units)
 	$(call units,build-$*)
-	$(call pytest,build-$*/keyway,not office and not slow_under_tools)
+	$(call pytest,build-$*/keyway,not office and not servers and not slow_under_tools)
 
 test-arm64:
 	@scripts/need $(TEST_PACKAGES) $(ARM64_PACKAGES)
 	@scripts/fetch-arm64 build-arm64/root $(ARM64_LIBRARIES)
 	@$(call build,build-arm64,--toolchain cmake/arm64.cmake,keyway units)
 	$(call units,build-arm64)
-	$(call pytest,build-arm64/emulated,scanner and not office and not slow_under_tools)
+	$(call pytest,build-arm64/emulated,scanner and not office and not servers and not slow_under_tools)
 
 test-install: test-build
 	scripts/check-install
@@ -88,6 +91,14 @@ test-office: test-build
 	@scripts/need $(OFFICE_PACKAGES)
 	soffice --version && cobc --version >/dev/null
 	$(call pytest,build/keyway,office)
+
+# In one process, so that each server starts once.
+test-servers: test-build
+	@scripts/need $(SERVER_PACKAGES)
+	@$(call build,build-asan,-DCMAKE_BUILD_TYPE=Debug -DKEYWAY_SANITIZE=address$(COMMA)undefined,keyway)
+	$(call pytest,build/keyway,servers) -n 0
+	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+		$(call pytest,build-asan/keyway,servers and not slow_under_tools) -n 0
 
 lint: $(filter build-ruff/%,$(RUFF))
 	@scripts/need $(LINT_PACKAGES)

@@ -14,6 +14,7 @@ BINARY = Path(os.environ.get("KEYWAY") or REPOSITORY / "build" / "keyway").absol
 TIMEOUT = 60
 
 pytest.register_assert_rewrite("seeded")
+pytest_plugins = ["servers"]
 
 
 @dataclass
@@ -56,6 +57,7 @@ class Keyway:
         self.env = os.environ | {
             "KEYWAY_STORE": str(folder / "store.db"),
             "XDG_CACHE_HOME": str(folder / "cache"),
+            "XDG_CONFIG_HOME": str(folder / "config"),
         }
 
     def write(self, name, content):

@@ -34,7 +34,9 @@ struct stream {
     struct schema schema;
     uint64_t size;   /* of the file, or 0 if unknown */
     bool is_input;   /* not a table, so --bad-rows applies */
+    bool is_message; /* a table with the input's options */
     bool semicolons; /* separated by `;`, a sign of a decimal comma */
+    bool unordered;  /* the order of the rows means nothing, and may differ from run to run */
 };
 
 /* Sets up a stream that passes on the records of `model`. It can be closed even on failure. */
@@ -47,7 +49,7 @@ void stream_close(struct stream *stream);
 /* What the names of the stream's options start with. */
 static inline const char *stream_option_prefix(const struct stream *stream)
 {
-    return stream->is_input ? "--" : "--table-";
+    return stream->is_input || stream->is_message ? "--" : "--table-";
 }
 
 /* Puts "FILE, line N, column 'C'" before the message. `column` may be NULL. Returns false. */

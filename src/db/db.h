@@ -43,9 +43,11 @@ struct db {
     size_t most_values;              /* bound to one statement, or in one list */
     bool has_arrays;                 /* an array can be bound, as in `= ANY($1)` */
     const struct observer *observer; /* told each statement; may be NULL */
+    uint64_t *queries;               /* counts the streams that are read; may be NULL */
     char name_quote;
     struct buffer secrets; /* texts, to be struck from the driver's messages */
     struct arena arena;
+    struct arena scratch; /* lives for one db_execute */
 };
 
 /* `address` is postgresql://..., sqlite:PATH or odbc:CONNECTION-STRING. `observer` may be NULL. */

@@ -8,14 +8,27 @@
 /* clang-format off */
 #define SQLITE_FUNCTIONS(X) \
     X(sqlite3_bind_blob64) \
+    X(sqlite3_bind_double) \
     X(sqlite3_bind_int64) \
+    X(sqlite3_bind_null) \
+    X(sqlite3_bind_parameter_count) \
     X(sqlite3_bind_text64) \
+    X(sqlite3_blob_bytes) \
+    X(sqlite3_blob_close) \
+    X(sqlite3_blob_open) \
+    X(sqlite3_blob_read) \
     X(sqlite3_busy_timeout) \
+    X(sqlite3_changes64) \
     X(sqlite3_close_v2) \
     X(sqlite3_column_blob) \
     X(sqlite3_column_bytes) \
+    X(sqlite3_column_count) \
+    X(sqlite3_column_decltype) \
     X(sqlite3_column_int64) \
+    X(sqlite3_column_name) \
+    X(sqlite3_column_value) \
     X(sqlite3_db_config) \
+    X(sqlite3_db_filename) \
     X(sqlite3_errcode) \
     X(sqlite3_errmsg) \
     X(sqlite3_errstr) \
@@ -25,7 +38,15 @@
     X(sqlite3_open_v2) \
     X(sqlite3_prepare_v2) \
     X(sqlite3_reset) \
-    X(sqlite3_step)
+    X(sqlite3_sql) \
+    X(sqlite3_step) \
+    X(sqlite3_total_changes64) \
+    X(sqlite3_value_blob) \
+    X(sqlite3_value_bytes) \
+    X(sqlite3_value_double) \
+    X(sqlite3_value_int64) \
+    X(sqlite3_value_text) \
+    X(sqlite3_value_type)
 /* clang-format on */
 
 struct sqlite_library {

@@ -29,6 +29,8 @@ struct source {
     const char *name; /* as given; NULL for a database's --query */
     const struct observer *observer; /* told the SQL; NULL unless --trace asks for that */
     uint64_t queries;
+    bool dry_run; /* nothing may change, so no --pre-sql or --post-sql is run; set before any other call */
+    const struct observer *caller; /* the run's own, whatever --trace asks for */
 };
 
 /* Tells the kind by --db and by the name, and reads no rows. All arguments outlive the source. */
@@ -41,6 +43,7 @@ void source_close(struct source *source);
 /* One for each kind: makes a source whose first member is `model`, with its own operations. */
 struct source *file_source_create(const struct source *model, struct error *error);
 struct source *remote_source_create(const struct source *model, struct error *error);
+struct source *staged_source_create(const struct source *model, struct error *error);
 struct source *stored_source_create(const struct source *model, struct error *error);
 struct source *database_source_create(const struct source *model, struct error *error);
 

@@ -1,0 +1,177 @@
+#include "db/decimal.h"
+
+#include <errno.h>
+#include <float.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { INTEGER_DIGITS = 20, GREATEST_EXPONENT = 400 };
+
+static const char *past_digits(const char *at, const char *end)
+{
+    while (at < end && is_digit(*at))
+        at++;
+    return at;
+}
+
+bool decimal_is_plain(struct text text)
+{
+    const char *end = text.data + text.length, *first = text.data + (text.length && *text.data == '-');
+    const char *point = past_digits(first, end);
+    return point > first && (*first != '0' || point == first + 1) &&
+           (point == end || (*point == '.' && point + 1 < end && past_digits(point + 1, end) == end));
+}
+
+bool decimal_to_integer(const char *text, int64_t *integer)
+{
+    char *end;
+    errno = 0;
+    *integer = strtoll(text, &end, 10);
+    return !errno && end > text && (!*end || (*end == '.' && !end[1 + strspn(end + 1, "0")]));
+}
+
+double decimal_to_double(const char *text)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* built in, so it cannot fail */
+    double real = strtod_l(text, NULL, plain);
+    freelocale(plain);
+    return real;
+}
+
+/* Writes digits * 10^exponent. */
+static bool write_plain(bool negative, struct text digits, int exponent, unsigned scale, struct cell *cell,
+                        struct arena *arena, struct error *error)
+{
+    while (digits.length && *digits.data == '0')
+        digits = text_after(digits, 1);
+    int count = (int)digits.length, whole = count ? count + exponent : MIN(exponent, 0);
+    int decimals = MAX(-exponent, (int)scale);
+    char *start = arena_take(arena, (size_t)(MAX(whole, 1) + decimals) + 2, error), *to = start;
+    if (!start)
+        return false;
+    if (negative && count)
+        *to++ = '-';
+    if (whole <= 0)
+        *to++ = '0';
+    for (int place = MIN(whole, 0); place < whole + decimals; place++) {
+        if (place == whole)
+            *to++ = '.';
+        *to++ = (char)(place >= 0 && place < count ? digits.data[place] : '0');
+    }
+    *cell = cell_of(text_between(start, to), CELL_NUMBER);
+    return true;
+}
+
+static bool write_scaled(bool negative, uint64_t coefficient, int exponent, unsigned scale, struct cell *cell,
+                         struct arena *arena, struct error *error)
+{
+    char digits[INTEGER_DIGITS], *end = digits + sizeof digits, *first = end;
+    for (; coefficient; coefficient /= 10)
+        *--first = (char)('0' + coefficient % 10);
+    return write_plain(negative, text_between(first, end), exponent, scale, cell, arena, error);
+}
+
+bool decimal_from_integer(int64_t integer, unsigned scale, struct cell *cell, struct arena *arena,
+                          struct error *error)
+{
+    return write_scaled(integer < 0, integer < 0 ? -(uint64_t)integer : (uint64_t)integer, 0, scale, cell,
+                        arena, error);
+}
+
+/*
+ * Most stored numbers have few digits. Below 10^15 (10^6 for a float) no two decimals are the same number,
+ * and the quotient of two exact doubles is rounded just as reading the decimal would round it.
+ */
+static bool find_short_decimal(double real, bool single, uint64_t *coefficient, int *exponent)
+{
+    double limit = single ? 1e6 : 1e15, power = 1;
+    for (*exponent = 0; *exponent >= -(single ? 10 : 22) && real * power < limit; --*exponent, power *= 10) {
+        *coefficient = (uint64_t)(int64_t)(real * power + 0.5);
+        double exact = (double)(int64_t)*coefficient;
+        if (single ? (float)exact / (float)power == (float)real : exact / power == real)
+            return true;
+    }
+    return false;
+}
+
+static bool reads_back(uint64_t coefficient, int exponent, double real, bool single)
+{
+    char text[48];
+    snprintf(text, sizeof text, "%llue%d", (unsigned long long)coefficient, exponent);
+    return single ? strtof(text, NULL) == (float)real : strtod(text, NULL) == real;
+}
+
+static void find_long_decimal(double real, bool single, uint64_t *coefficient, int *exponent)
+{
+    int sure = single ? FLT_DIG : DBL_DIG, enough = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, unused;
+    bool lopsided = frexp(real, &unused) == 0.5; /* a power of two stands for more above it than below */
+    for (int digits = real < (single ? FLT_MIN : DBL_MIN) ? 1 : sure;; digits++) {
+        char text[48], *at = text;
+        snprintf(text, sizeof text, "%.*e", digits - 1, real);
+        for (*coefficient = 0; *at != 'e'; at++)
+            *coefficient = is_digit(*at) ? *coefficient * 10 + (uint64_t)(*at - '0') : *coefficient;
+        *exponent = (int)strtol(at + 1, NULL, 10) - (digits - 1);
+        if (digits == enough || reads_back(*coefficient, *exponent, real, single) ||
+            (lopsided && reads_back(++*coefficient, *exponent, real, single)))
+            break;
+    }
+    for (; *coefficient % 10 == 0; *coefficient /= 10)
+        ++*exponent;
+}
+
+bool decimal_from_double(double real, bool single, unsigned scale, struct cell *cell, struct arena *arena,
+                         struct error *error)
+{
+    static const char infinity[2 * PADDING] = "-Infinity";
+    if (!isfinite(real)) {
+        *cell = isnan(real) ? cell_empty(CELL_NULL) : cell_of(text_of(infinity + (real > 0)), CELL_TEXT);
+        return true;
+    }
+    uint64_t coefficient;
+    int exponent;
+    double size = fabs(single ? (float)real : real);
+    if (!find_short_decimal(size, single, &coefficient, &exponent))
+        find_long_decimal(size, single, &coefficient, &exponent);
+    return write_scaled(real < 0, coefficient, exponent, scale, cell, arena, error);
+}
+
+static bool read_exponent(const char *at, const char *end, int *exponent)
+{
+    *exponent = 0;
+    if (at == end)
+        return true;
+    if ((*at++ | 0x20) != 'e' || at == end)
+        return false;
+    int sign = *at == '-' ? -1 : 1;
+    at += *at == '-' || *at == '+';
+    if (at == end)
+        return false;
+    for (; at < end && is_digit(*at) && *exponent <= GREATEST_EXPONENT; at++)
+        *exponent = *exponent * 10 + (*at - '0');
+    *exponent *= sign;
+    return at == end && abs(*exponent) <= GREATEST_EXPONENT;
+}
+
+bool decimal_from_text(unsigned scale, struct cell *cell, struct arena *arena, struct error *error)
+{
+    const char *end = cell->data + cell->length;
+    bool negative = cell->length && *cell->data == '-';
+    const char *first = cell->data + (negative || (cell->length && *cell->data == '+'));
+    if (!scale && decimal_is_plain(cell_text(*cell)) && !(negative && *first == '0')) {
+        cell->kind = CELL_NUMBER;
+        return true;
+    }
+    const char *point = past_digits(first, end), *fraction = point + (point < end && *point == '.');
+    size_t whole = (size_t)(point - first), decimals = (size_t)(past_digits(fraction, end) - fraction);
+    int exponent;
+    if (whole + decimals == 0 || !read_exponent(fraction + decimals, end, &exponent))
+        return true;
+    char *digits = arena_take(arena, whole + decimals, error);
+    if (!digits)
+        return false;
+    memcpy(mempcpy(digits, first, whole), fraction, decimals);
+    return write_plain(negative, (struct text){digits, whole + decimals}, exponent - (int)decimals, scale,
+                       cell, arena, error);
+}

@@ -1,0 +1,141 @@
+/* A query as a stream. Reading only gathers what the driver gives; parsing checks it and spells it. */
+#include "db/driver.h"
+
+bool db_add_column(struct db_rows *rows, struct text name, struct db_column column, struct error *error)
+{
+    enum type type = column.type >= DB_DATE ? TYPE_DATE : column.type >= DB_INTEGER ? TYPE_NUMBER : TYPE_TEXT;
+    struct schema *schema = &rows->stream.schema;
+    if (!schema_add(schema, (struct column){.name = name, .type = type}, error))
+        return false;
+    if (rows->kernels->find_invalid_utf8(schema->columns[schema->count - 1].name) != SIZE_MAX)
+        return fail(error, "the column name %s is not UTF-8", quoted(name).text);
+    return buffer_append(&rows->columns, &column, sizeof column, error);
+}
+
+const struct db_column *db_columns(const struct stream *stream)
+{
+    return BUFFER_ITEMS(&((const struct db_rows *)stream)->columns, struct db_column);
+}
+
+bool db_fail_long_row(const struct batch *batch)
+{
+    fail(batch->error, "row %s is longer than 64 MiB", counted(batch->first_line + batch->count).text);
+    return error_hint(batch->error, "leave out the long column, with --add or a --query");
+}
+
+bool db_fail_changed(struct error *error)
+{
+    return fail(error, "its columns changed after they were looked up");
+}
+
+static enum supply rows_read(struct stream *stream, struct batch *batch)
+{
+    struct db_rows *rows = (struct db_rows *)stream;
+    struct db *db = rows->db;
+    if (rows->ended)
+        return SUPPLY_END;
+    batch->stream = stream;
+    batch->first_line = rows->count + 1;
+    bool starts = !rows->started;
+    rows->started = true;
+    if (starts && db->queries)
+        ++*db->queries;
+    if (starts)
+        db_trace(db, rows->statement.sql);
+
+    bool ok = (!starts || !db->driver->start || db->driver->start(rows, batch->error)) &&
+              db->driver->fetch(rows, batch);
+    rows->ended |= !ok;
+    rows->count += batch->count;
+    if (rows->ended) /* some drivers hold the whole result until then */
+        db->driver->stop(rows);
+    if (ok)
+        return batch->count ? SUPPLY_BATCH : SUPPLY_END;
+    error_place(batch->error, "cannot read %s", stream->name);
+    return SUPPLY_FAILED;
+}
+
+static bool split_fields(struct batch *batch, struct cell *const *columns)
+{
+    const struct db_field *field = BUFFER_ITEMS(&batch->fields, struct db_field);
+    const char *next = batch->bytes.data;
+    for (size_t row = 0, width = batch->stream->schema.count; row < batch->count; row++) {
+        for (size_t column = 0; column < width; column++, field++) {
+            bool in_field =
+                field->kind == CELL_NULL || field->kind == RAW_INTEGER || field->kind == RAW_DOUBLE;
+            columns[column][row] =
+                (struct cell){in_field ? (const char *)field : next, field->length, field->kind, false};
+            next += in_field ? 0 : field->length + 1;
+        }
+    }
+    return true;
+}
+
+/* Cuts the batch short at the first cell that is not UTF-8. */
+static void check_text(const struct db_rows *rows, struct batch *batch, struct cell *const *columns)
+{
+    const struct schema *schema = &rows->stream.schema;
+    for (size_t row = 0; row < batch->count; row++) {
+        for (size_t column = 0; column < schema->count; column++) {
+            struct cell cell = columns[column][row];
+            if (rows->kernels->find_invalid_utf8(cell_text(cell)) == SIZE_MAX)
+                continue;
+            fail(batch->error, "%s is not UTF-8", quoted(cell_text(cell)).text);
+            error_hint(batch->error, "correct it in the database, or convert it in a --query");
+            batch_fail(batch, row, &schema->columns[column].name);
+            return;
+        }
+    }
+}
+
+static bool rows_parse(struct batch *batch)
+{
+    const struct db_rows *rows = (const struct db_rows *)batch->stream;
+    size_t width = rows->stream.schema.count;
+    struct cell **columns = batch_array(batch, width, sizeof(struct cell *));
+    if (!columns || !batch_make_records(batch, batch->count))
+        return false;
+    for (size_t column = 0; column < width; column++) {
+        if (!(columns[column] = batch_array(batch, batch->count, sizeof(struct cell))))
+            return false;
+        batch->columns[column].cells = columns[column];
+    }
+    /* Bytes that are no text can spoil the check of the whole, and only then is each cell checked. */
+    bool valid =
+        !rows->has_utf16 &&
+        (!batch->bytes.length || rows->kernels->find_invalid_utf8(buffer_text(&batch->bytes)) == SIZE_MAX);
+    if (!(rows->split ? rows->split : split_fields)(batch, columns))
+        return false;
+    for (size_t column = 0; column < width; column++) {
+        if (!db_spell(db_columns(&rows->stream)[column], columns[column], batch->count, &batch->arena,
+                      batch->error))
+            return false;
+    }
+    if (!valid)
+        check_text(rows, batch, columns);
+    return true;
+}
+
+static void rows_close(struct stream *stream)
+{
+    struct db_rows *rows = (struct db_rows *)stream;
+    rows->db->driver->stop(rows);
+    buffer_release(&rows->columns);
+    arena_release(&rows->arena);
+    memory_free(rows);
+}
+
+struct stream *db_query(struct db *db, struct db_statement statement, const char *name, struct error *error)
+{
+    static const struct stream_operations operations = {rows_read, rows_parse, .close = rows_close};
+    struct db_rows *rows = memory_allocate(1, db->driver->rows_size, error);
+    if (!rows)
+        return NULL;
+    *rows = (struct db_rows){{&operations, name, .unit = "row"}, db, .statement = statement};
+    if ((rows->kernels = kernels_choose(error)) && db_copy_statement(&rows->statement, &rows->arena, error) &&
+        db->driver->describe(rows, error) && (rows->stream.schema.count || fail(error, "it has no columns")))
+        return &rows->stream;
+    error_place(error, "cannot read %s", name);
+    stream_close(&rows->stream);
+    return NULL;
+}
