@@ -66,9 +66,15 @@ const struct row *chooser_make_cells(struct chooser *chooser, const struct cell 
     return row;
 }
 
+/* For each row: its sort keys, then its tiebreaks. */
+static size_t value_count(const struct lookup *lookup)
+{
+    return lookup->sort_key_count + lookup_tiebreak_count(lookup);
+}
+
 bool chooser_consider(struct chooser *chooser, const struct row *const *rows, size_t count)
 {
-    size_t size = count * chooser->lookup->sort_key_count * sizeof(struct value);
+    size_t size = count * value_count(chooser->lookup) * sizeof(struct value);
     void *values = slab_reuse(&chooser->values, chooser->lookup->table.region.budget, size, chooser->error);
     if (!values)
         return false;
@@ -82,7 +88,7 @@ bool chooser_consider(struct chooser *chooser, const struct row *const *rows, si
 static const struct value *sort_value(struct chooser *chooser, size_t row, size_t key)
 {
     const struct lookup *lookup = chooser->lookup;
-    struct value *value = (struct value *)chooser->values.data + row * lookup->sort_key_count + key;
+    struct value *value = (struct value *)chooser->values.data + row * value_count(lookup) + key;
     if (value->head == HEAD_UNREAD) {
         const struct sort_key *sort_key = &lookup->sort_keys[key];
         enum reading reading =
@@ -92,6 +98,55 @@ static const struct value *sort_value(struct chooser *chooser, size_t row, size_
         chooser->failed |= reading == READ_NO_MEMORY;
     }
     return value;
+}
+
+/* A tiebreak goes by each cell's own kind, so it needs no look at other rows, and no value can spoil it. */
+static enum type tiebreak_type(struct cell cell)
+{
+    return cell.kind == CELL_NUMBER ? TYPE_NUMBER : cell.kind == CELL_DATE ? TYPE_DATE : TYPE_TEXT;
+}
+
+static const struct value *tiebreak_value(struct chooser *chooser, size_t row, size_t column,
+                                          struct cell cell)
+{
+    static const struct notation plain = {.decimal = DECIMAL_POINT};
+    const struct lookup *lookup = chooser->lookup;
+    struct value *value = BUFFER_ITEMS(&chooser->values, struct value) + row * value_count(lookup) +
+                          lookup->sort_key_count + column;
+    if (value->head == HEAD_UNREAD) {
+        enum reading reading = value_read(tiebreak_type(cell), cell_text(cell), &plain, value,
+                                          &chooser->scratch, chooser->error);
+        value->head = reading == READ_OK ? value->head : HEAD_EMPTY;
+        chooser->failed |= reading == READ_NO_MEMORY;
+    }
+    return value;
+}
+
+/* Negative if `a` is preferred, and 0 only if the two would be written alike. */
+static int break_tie(struct chooser *chooser, size_t a, size_t b)
+{
+    int sign = chooser->lookup->plan->multiple == MULTIPLE_LAST ? -1 : 1, by_bytes = 0;
+    for (size_t column = 0; column < lookup_tiebreak_count(chooser->lookup); column++) {
+        struct cell left = row_cell(chooser->rows[a], FIRST_ADDED_SLOT + column);
+        struct cell right = row_cell(chooser->rows[b], FIRST_ADDED_SLOT + column);
+        int spelling = text_compare(cell_text(left), cell_text(right));
+        spelling = spelling ? spelling : left.kind - right.kind;
+        if (!spelling)
+            continue;
+        by_bytes = by_bytes ? by_bytes : spelling;
+        const struct value *first = tiebreak_value(chooser, a, column, left);
+        const struct value *second = tiebreak_value(chooser, b, column, right);
+        if ((first->head == HEAD_EMPTY) != (second->head == HEAD_EMPTY))
+            return first->head == HEAD_EMPTY ? 1 : -1;
+        enum type type = tiebreak_type(left), other = tiebreak_type(right);
+        int order = first->head == HEAD_EMPTY ? 0
+                    : type == other           ? value_compare(type, first, second)
+                    : type > other            ? -1
+                                              : 1;
+        if (order)
+            return order < 0 ? -sign : sign;
+    }
+    return by_bytes < 0 ? -sign : by_bytes ? sign : 0;
 }
 
 bool chooser_prefers(struct chooser *chooser, size_t a, size_t b)
@@ -111,6 +166,9 @@ bool chooser_prefers(struct chooser *chooser, size_t a, size_t b)
             return (order > 0) ==
                    (sort_key->descending != (multiple == MULTIPLE_LAST || multiple == MULTIPLE_MAX));
     }
+    int tie = break_tie(chooser, a, b);
+    if (tie)
+        return tie < 0;
     return multiple == MULTIPLE_LAST ? chooser->rows[a] > chooser->rows[b]
                                      : chooser->rows[a] < chooser->rows[b];
 }
