@@ -37,11 +37,13 @@ def fits(output, shown):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_print_what_the_page_shows(keyway, page):
     env = keyway.env | {"PATH": f"{keyway.binary.parent}:{keyway.env['PATH']}", "COLUMNS": "100"}
+    named = set()  # a file that an earlier command should have written is compared, never created
     for command, shown in examples(page):
         file = re.fullmatch(r"cat ([\w./-]+)", command)
-        if file and not (keyway.folder / file[1]).exists():
+        if file and file[1] not in named and not (keyway.folder / file[1]).exists():
             keyway.write(file[1], shown)
             continue
+        named.update(command.split())
         done = subprocess.run(
             ["bash", "-c", command],
             cwd=keyway.folder,

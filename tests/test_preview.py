@@ -2,6 +2,7 @@
 
 import json
 import re
+import sqlite3
 import subprocess
 import unicodedata
 
@@ -24,9 +25,7 @@ def mends(text):
 
 
 def width(line):
-    return sum(
-        0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in line
-    )
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in line)
 
 
 def test_shows_rows_rate_keys_and_mend(keyway):
@@ -169,7 +168,12 @@ def test_a_fault_counts_only_within_the_sample(keyway):
 
 @pytest.mark.parametrize(
     ("line", "fails"),
-    [("--missing error", True), ("--max-missed 0", True), ("--max-missed 1", False), ("--max-missed 49%", True)],
+    [
+        ("--missing error", True),
+        ("--max-missed 0", True),
+        ("--max-missed 1", False),
+        ("--max-missed 49%", True),
+    ],
 )
 def test_miss_limits_are_only_foretold(keyway, line, fails):
     assert ("would fail" in preview(keyway, "sku\nA1\nZ\n", PRODUCTS, f"--on sku {line}")) == fails
@@ -181,6 +185,18 @@ def test_changes_nothing(keyway):
     preview(keyway, "sku\nZ\n", PRODUCTS, "--on sku --dynamic insert --write-back")
     assert keyway.files() == ["r.csv", "t.csv"]
     assert (keyway.read("r.csv"), keyway.read("t.csv")) == ("sku\nZ\n", PRODUCTS)
+
+
+def test_runs_no_sql_but_the_query(keyway):
+    database = sqlite3.connect(keyway.folder / "d.db")
+    database.executescript("create table t(k, live, v); insert into t values ('A', 'no', 1)")
+    database.close()
+    before = keyway.read_bytes("d.db")
+    scripts = "--pre-sql 'delete from t' --post-sql 'drop table t'"
+    text = keyway(f"preview --db sqlite:d.db --table t --on k --where live=yes {scripts}", stdin="k\nA\n").out
+    assert mends(text) == [(1, "without --where live=yes")]
+    assert "--pre-sql was not run" in text
+    assert keyway.read_bytes("d.db") == before
 
 
 def test_control_characters_never_come_out(keyway):
@@ -206,7 +222,9 @@ def test_one_result_whatever_the_chunks_and_threads(keyway):
     records = "k,q\n" + "".join(f"k{i % 70},1{',x' * (i % 97 == 50)}\n" for i in range(1500))
     table = "k,v\n" + "".join(f"{'kK'[i % 3 == 0]}{i % 60},{i}\n" for i in range(66))
     texts = {
-        preview(keyway, records, table, f"--on k --sample 1200 --threads {threads}", env={"KEYWAY_CHUNK": chunk})
+        preview(
+            keyway, records, table, f"--on k --sample 1200 --threads {threads}", env={"KEYWAY_CHUNK": chunk}
+        )
         for chunk, threads in [(0, 1), (1, 2), (100, 3)]
     }
     assert len(texts) == 1

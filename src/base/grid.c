@@ -6,7 +6,7 @@ enum {
     LONGEST_CELL = 1000, /* in bytes */
     GAP = 2,
     /* When room is short, columns are cut to these widths in turn. */
-    ROOMY = 40,
+    ROOMY = 24,
     NARROWEST = 10,
     NARROWEST_VITAL = 14,
 };
@@ -18,6 +18,7 @@ struct entry {
 
 struct lane {
     struct grid_column column;
+    size_t filled; /* by the widest cell */
     size_t wanted, width;
     bool has_words, hidden;
 };
@@ -91,6 +92,7 @@ bool grid_add_cell(struct grid *grid, struct text text, enum style style, struct
     struct lane *lane = BUFFER_ITEMS(&grid->columns, struct lane) +
                         BUFFER_COUNT(&grid->cells, struct entry) % BUFFER_COUNT(&grid->columns, struct lane);
     size_t width = screen_width(text), sign = *text.data == '-';
+    lane->filled = MAX(lane->filled, width);
     lane->wanted = MAX(lane->wanted, width);
     lane->has_words |= sign + strspn(text.data + sign, "0123456789.,") < text.length;
     return buffer_append(&grid->cells, &(struct entry){text, style}, sizeof(struct entry), error);
@@ -106,15 +108,16 @@ static bool overflows(const struct drawing *drawing)
     return drawing->screen->columns && drawing->width > drawing->screen->columns;
 }
 
-/* Takes from the widest first. */
-static void squeeze(struct drawing *drawing, bool vital, size_t least)
+/* Takes from the widest first: down to `least`, but a column that has longer cells only to `least_cell`. */
+static void squeeze(struct drawing *drawing, bool vital, size_t least, size_t least_cell)
 {
     size_t widest = 0;
     for (const struct lane *lane = drawing->lanes; lane < drawing->end; lane++)
         widest = MAX(widest, lane->width);
     for (; widest > least && overflows(drawing); widest--) {
         for (struct lane *lane = drawing->lanes; lane < drawing->end && overflows(drawing); lane++) {
-            bool gives = !lane->hidden && lane->column.vital == vital && lane->width == widest;
+            bool gives = !lane->hidden && lane->column.vital == vital && lane->width == widest &&
+                         widest > MIN(lane->filled, least_cell);
             lane->width -= gives;
             drawing->width -= gives;
         }
@@ -158,13 +161,13 @@ static void fit(struct drawing *drawing)
         lane->hidden = false;
         drawing->width += (lane > drawing->lanes ? gap_before(lane) : 0) + lane->width;
     }
-    squeeze(drawing, false, NARROWEST);
-    squeeze(drawing, true, ROOMY);
+    squeeze(drawing, false, NARROWEST, 0);
+    squeeze(drawing, true, NARROWEST_VITAL, ROOMY);
     hide(drawing, false);
-    squeeze(drawing, true, NARROWEST_VITAL);
+    squeeze(drawing, true, NARROWEST_VITAL, 0);
     hide(drawing, true);
-    squeeze(drawing, false, 1);
-    squeeze(drawing, true, 1);
+    squeeze(drawing, false, 1, 0);
+    squeeze(drawing, true, 1, 0);
     widen(drawing, true);
     widen(drawing, false);
 }

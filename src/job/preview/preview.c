@@ -4,6 +4,7 @@
  */
 #include "io/path.h"
 #include "job/preview/findings.h"
+#include "job/preview/rehearsal.h"
 
 #include <unistd.h>
 
@@ -18,18 +19,16 @@ struct session {
     struct source *source;
     struct stream *stream;
     struct copy copy;
+    uint64_t rescued; /* misses that --dynamic gives a row */
 };
 
-/* Takes out whatever would write or change something. */
+/* Takes out the options that write. Sources and the cache see to their own, in a dry run. */
 static bool disarm(const struct options *asked, struct options *options, struct error *error)
 {
-    static const enum option writers[] = {OPTION_OUTPUT,  OPTION_UNMATCHED, OPTION_BAD_ROWS, OPTION_STATS,
-                                          OPTION_PRE_SQL, OPTION_POST_SQL,  OPTION_REFRESH};
+    static const enum option writers[] = {OPTION_OUTPUT, OPTION_UNMATCHED, OPTION_BAD_ROWS, OPTION_STATS, OPTION_WRITE_BACK};
     struct change change = {0};
     for (size_t i = 0; i < COUNT_OF(writers); i++)
         change.dropped[writers[i]] = true;
-    for (enum option option = OPTION_DYNAMIC; option <= OPTION_WRITE_BACK; option++)
-        change.dropped[option] = true;
     /* Rows that are fetched by key could not tell why a key misses. */
     change.dropped[OPTION_CACHE] = options_number(asked, OPTION_CACHE, CACHE_PRELOAD) >= CACHE_DEMAND;
     /* Readers pass over bad rows only with this. It is never opened. */
@@ -37,11 +36,11 @@ static bool disarm(const struct options *asked, struct options *options, struct 
     return change_apply(&change, asked, options, error);
 }
 
-static struct load_request loading(const struct session *session)
+static struct load_request loading(struct session *session)
 {
     return (struct load_request){.threads = session->run.threads,
                                  .observer = session->job.observer,
-                                 .budget = session->run.reference.lookup->table.region.budget};
+                                 .budget = &session->run.reference.budget};
 }
 
 static bool load_table(struct session *session, struct error *error)
@@ -54,7 +53,7 @@ static bool load_table(struct session *session, struct error *error)
     struct load_request request = loading(session);
     return copy_read(&session->copy, reference->stream, reference->lookup, &request, error) &&
            copy_load(&session->copy, reference->lookup, request, error) &&
-           binding_settle(&run->step.binding, run->input, error);
+           lookup_step_settle(&run->step, run->input, error);
 }
 
 /* Without --where, which a database would apply. */
@@ -64,11 +63,13 @@ static bool read_again(struct session *session, struct error *error)
     const struct options *options = &session->unfiltered;
     struct reader_request request = {options, SIDE_TABLE, named->items, named->count, .every_column = true};
     struct load_request load = loading(session);
-    return change_apply(&(struct change){.dropped[OPTION_WHERE] = true}, &session->options,
-                        &session->unfiltered, error) &&
-           (session->source = source_create(options, SIDE_TABLE, options_text(options, OPTION_TABLE),
-                                            session->job.observer, error)) &&
-           (session->stream = session->source->operations->open(session->source, &request, error)) &&
+    if (!change_apply(&(struct change){.dropped[OPTION_WHERE] = true}, &session->options,
+                      &session->unfiltered, error) ||
+        !(session->source = source_create(options, SIDE_TABLE, options_text(options, OPTION_TABLE),
+                                          session->job.observer, error)))
+        return false;
+    session->source->dry_run = true;
+    return (session->stream = session->source->operations->open(session->source, &request, error)) &&
            copy_read(&session->copy, session->stream, NULL, &load, error);
 }
 
@@ -89,7 +90,7 @@ static void foresee_stops(const struct session *session, struct preview *preview
 {
     const struct plan *plan = &session->run.plan;
     const struct miss_limit *limit = &plan->miss_limit;
-    uint64_t missed = preview->outcomes[OUTCOME_MISSED], bad_values = preview->outcomes[OUTCOME_BAD_VALUE];
+    uint64_t missed = preview->outcomes[OUTCOME_MISSED] - session->rescued, bad_values = preview->outcomes[OUTCOME_BAD_VALUE];
     const char **stop = preview->stops;
     if (preview->fault.kind)
         *stop++ = "the input cannot be read to its end";
@@ -105,9 +106,6 @@ static void foresee_stops(const struct session *session, struct preview *preview
                       : "more records miss than --max-missed allows";
     preview->stop_count = (size_t)(stop - preview->stops);
 
-    if (options_given(session->asked, OPTION_DYNAMIC))
-        preview->notes[preview->note_count++] =
-            "This is the table as it stands, without what --dynamic does.";
     if (options_given(session->asked, OPTION_PRE_SQL))
         preview->notes[preview->note_count++] = "This is the table as it stands: --pre-sql was not run.";
 }
@@ -123,6 +121,7 @@ static bool examine(struct session *session, struct study *study)
         !sample_take(&session->sample, study->binding, run->input, size, preview, error) ||
         !load_table(session, error) ||
         !(study->verdicts = sample_judge(study->sample, study->binding, rows, &study->arena, error)) ||
+        (plan_is_dynamic(&run->plan) && !rehearse_changes(study, run, rows, &session->rescued)) ||
         !findings_list_rows(study, run, rows) || !findings_count(study) || !explain_misses(session, study))
         return false;
     const char *input_unit = run->input->stream.unit, *table_unit = run->reference.lookup->source->unit;
@@ -146,10 +145,10 @@ bool job_preview(const struct job *job, struct preview *preview, struct error *e
         ok = run_init(&session.run, &session.job, false, error);
         study.threads = session.run.threads;
         ok = ok && examine(&session, &study);
+        copy_release(&session.copy); /* before the budget that it draws on */
         run_release(&session.run);
     }
     arena_release(&study.arena);
-    copy_release(&session.copy);
     stream_close(session.stream);
     source_close(session.source);
     sample_release(&session.sample);

@@ -256,8 +256,8 @@ static void render_conflicts(struct page *page)
     struct grid grid = {0};
     char text[48];
     start_section(page, OUTCOME_CONFLICT);
-    say(page, STYLE_STRONG, "%s matched rows that disagree",
-        counted(preview->outcomes[OUTCOME_CONFLICT]).text);
+    uint64_t records = preview->outcomes[OUTCOME_CONFLICT];
+    say(page, STYLE_STRONG, "%s record%s met rows that disagree", counted(records).text, plural(records));
     start_key_grid(page, &grid);
     snprintf(text, sizeof text, "table %ss", preview->table_unit);
     const char *const names[] = {text, "column", "one", "other"};
