@@ -19,7 +19,7 @@ struct cell {
     const char *data;
     uint32_t length;
     uint8_t kind;
-    bool kept; /* in a column that shadows another: the record's own value stays */
+    bool kept; /* what it would replace stays: the record's own value, or in a dynamic lookup the row's */
 };
 
 static inline struct text cell_text(struct cell cell)
@@ -37,6 +37,14 @@ static inline struct cell cell_empty(enum cell_kind kind)
 {
     static const char padding[64];
     return cell_of((struct text){padding, 0}, kind);
+}
+
+/* A member that its record lacks. */
+static inline struct cell cell_absent(void)
+{
+    struct cell cell = cell_empty(CELL_NULL);
+    cell.kept = true;
+    return cell;
 }
 
 /*

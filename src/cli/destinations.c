@@ -24,6 +24,7 @@ void destinations_survey(struct destinations *destinations, const struct options
         options_text(options, OPTION_UNMATCHED),
         options_text(options, OPTION_BAD_ROWS),
         options_text(options, OPTION_STATS),
+        options_given(options, OPTION_WRITE_BACK) ? options_text(options, OPTION_TABLE) : NULL,
     };
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!paths[i])
@@ -60,12 +61,6 @@ static bool shares_terminal(const struct destination *place)
            place->before.st_rdev == status_of_descriptor(STDERR_FILENO).st_rdev;
 }
 
-/* A staged file is made while the old one still exists, so the two never share an inode. */
-static bool is_replaced(const struct destination *place)
-{
-    return place->path && status_of_path(place->path).st_ino != place->before.st_ino;
-}
-
 bool destinations_have_paths(const struct destinations *destinations)
 {
     return any(destinations, has_path);
@@ -79,9 +74,4 @@ bool destinations_have_redirection(const struct destinations *destinations)
 bool destinations_share_terminal(const struct destinations *destinations)
 {
     return any(destinations, shares_terminal);
-}
-
-bool destinations_replaced(const struct destinations *destinations)
-{
-    return any(destinations, is_replaced);
 }

@@ -1,4 +1,4 @@
-/* Where a run's options say that it writes, and what was there when it began. */
+/* Where a run's options say that it writes. */
 #pragma once
 
 #include "options/options.h"
@@ -7,12 +7,12 @@
 
 struct destination {
     const char *path;   /* NULL for standard output, and the like */
-    struct stat before; /* zeroed if there was nothing */
+    struct stat before; /* zeroed if there is nothing yet */
 };
 
 /* Zeroed, the run writes nowhere. */
 struct destinations {
-    struct destination places[4];
+    struct destination places[5];
     size_t count;
 };
 
@@ -24,5 +24,3 @@ bool destinations_have_paths(const struct destinations *destinations);
 bool destinations_have_redirection(const struct destinations *destinations);
 /* Whether any is the terminal that standard error is. */
 bool destinations_share_terminal(const struct destinations *destinations);
-/* Whether a commit has put another file at any path. Safe in a signal handler. */
-bool destinations_replaced(const struct destinations *destinations);

@@ -25,7 +25,7 @@ static void add_unless_zero(struct summary *summary, uint64_t count, const char 
         add(summary, ", %s %s%s%s", counted(count).text, noun, plural(count), fate);
 }
 
-static void summarise(struct console *console, const struct report *report)
+static void summarise(struct console *console, const struct options *options, const struct report *report)
 {
     struct summary summary = {0};
     add(&summary, "%s record%s, %s matched", counted(report->records).text, plural(report->records),
@@ -33,6 +33,11 @@ static void summarise(struct console *console, const struct report *report)
     if (report->records)
         add(&summary, " (%s)", percentage(report->matched, report->records).text);
     add(&summary, ", %s missed", counted(report->missed).text);
+    if (options_given(options, OPTION_DYNAMIC)) {
+        bool is_lost = (report->inserted || report->updated) && !options_given(options, OPTION_WRITE_BACK);
+        add(&summary, ", %s inserted, %s updated%s", counted(report->inserted).text,
+            counted(report->updated).text, is_lost ? " (not saved without --write-back)" : "");
+    }
     add_unless_zero(&summary, report->bad_rows, "bad row", "");
     add_unless_zero(&summary, report->skipped, "line", " skipped");
     add_unless_zero(&summary, report->padded, "line", " padded");
@@ -51,7 +56,7 @@ static enum status run(const struct job *job, struct console *console, struct er
     struct report report = {0};
     if (!job_enrich(job, &report, error))
         return STATUS_FAILED;
-    summarise(console, &report);
+    summarise(console, job->options, &report);
     return STATUS_DONE;
 }
 

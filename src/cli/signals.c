@@ -38,11 +38,11 @@ void signals_die(int number)
 }
 
 /* The commit holds signals back, so one that came during it is handled with every file in place. */
-static struct text last_words(const struct destinations *destinations)
+static struct text last_words(const struct interruptible *run)
 {
-    if (destinations_replaced(destinations))
+    if (outputs_committed(run->outputs))
         return TEXT("keyway: interrupted after the run had written its files\n");
-    if (destinations_have_redirection(destinations))
+    if (destinations_have_redirection(run->destinations))
         return TEXT("keyway: interrupted; redirected output may be incomplete; no other file was changed\n");
     return TEXT("keyway: interrupted; no file was changed\n");
 }
@@ -53,9 +53,12 @@ static void handle_ending(int number)
     const struct interruptible *run = atomic_exchange(&interruptible, NULL);
     if (!run)
         return;
+    bool swept = sweeper_sweep(run->sweeper);
     outputs_abandon(run->outputs);
     progress_stop(run->progress);
-    terminal_tell(last_words(run->destinations));
+    if (!swept)
+        terminal_tell(TEXT("keyway: the staging folder could not be removed\n"));
+    terminal_tell(last_words(run));
     signals_die(number);
 }
 

@@ -23,6 +23,7 @@ struct output {
     struct target target;
     char option[64];
     bool is_source;
+    bool is_table;
     struct encoding encoding;
     const struct codec *codec;
     struct packer *packer; /* for what the output writes by itself; NULL if bytes go as they are */
@@ -34,6 +35,7 @@ struct output {
 struct outputs {
     struct output *_Atomic first;
     struct buffer sources;
+    atomic_bool committed;
 };
 
 struct outputs *outputs_create(struct error *error)
@@ -81,10 +83,14 @@ bool outputs_note_source(struct outputs *outputs, const char *path, bool replace
 static bool check_sources(const struct outputs *outputs, struct output *output, struct error *error)
 {
     const char *label = output->target.label.text;
-    for (size_t i = 0; i < BUFFER_COUNT(&outputs->sources, struct source); i++) {
+    for (size_t i = 0, readers = 0; i < BUFFER_COUNT(&outputs->sources, struct source); i++) {
         const struct source *source = &BUFFER_ITEMS(&outputs->sources, struct source)[i];
         if (!target_is_file(&output->target, &source->status))
             continue;
+        if (output->is_table && readers++) {
+            fail_usage(error, "%s is both the input and the table that %s replaces", label, output->option);
+            return error_hint(error, "read the records from a copy");
+        }
         if (!source->replaceable) {
             fail_usage(error,
                        "%s is a workbook that this run reads: its other sheets and formulas would be lost",
@@ -95,7 +101,7 @@ static bool check_sources(const struct outputs *outputs, struct output *output, 
             fail_usage(error, "%s goes to a file that this run reads", label);
             return error_hint(error, "to replace a file, name it with %s", output->option);
         }
-        output->is_source = true;
+        output->is_source = !output->is_table;
     }
     return true;
 }
@@ -112,11 +118,11 @@ static bool check_unshared(const struct outputs *outputs, const struct output *o
     return true;
 }
 
-/* The list is in the order of renaming: as opened, but with sources last. */
+/* The list is in the order of renaming: as opened, but with a table first and sources last. */
 static void enlist(struct outputs *outputs, struct output *output)
 {
     struct output *_Atomic *place = &outputs->first;
-    while (*place && (output->is_source || !(*place)->is_source))
+    while (*place && !output->is_table && (output->is_source || !(*place)->is_source))
         place = &(*place)->next;
     output->next = *place;
     *place = output;
@@ -129,6 +135,7 @@ struct output *outputs_open(struct outputs *outputs, const struct output_request
     if (!output)
         return NULL;
     snprintf(output->option, sizeof output->option, "%s", request->option);
+    output->is_table = request->is_table;
     output->codec = codec_of_path(request->path);
     if (request->encoding)
         output->encoding = *request->encoding;
@@ -177,12 +184,11 @@ bool output_deliver(struct output *output, struct parcel *parcel, struct error *
     parcel->bytes.length = 0;
     if (!bytes.length)
         return true;
-    if (!output->packer)
-        return target_write(&output->target, bytes, error);
-    if (!output->begun && output->encoding.marked && !write_start(output, error))
+    if (output->packer && !output->begun && output->encoding.marked && !write_start(output, error))
         return false;
     output->begun = true;
-    return write_packed(output, parcel->packer, error);
+    return output->packer ? write_packed(output, parcel->packer, error)
+                          : target_write(&output->target, bytes, error);
 }
 
 void parcel_release(struct parcel *parcel)
@@ -199,27 +205,36 @@ bool output_write(struct output *output, struct text bytes, struct error *error)
            output_deliver(output, parcel, error);
 }
 
+static bool is_wanted(const struct output *output)
+{
+    return !output->is_table || output->begun;
+}
+
 static bool finish_all(struct outputs *outputs, struct error *error)
 {
     for (struct output *output = outputs->first; output; output = output->next)
-        if ((output->packer && !output->begun && !write_start(output, error)) ||
-            !target_finish(&output->target, error))
+        if (is_wanted(output) && ((output->packer && !output->begun && !write_start(output, error)) ||
+                                  !target_finish(&output->target, error)))
             return false;
     return true;
 }
 
 static bool publish_all(struct outputs *outputs, struct error *error)
 {
-    bool published = true;
+    bool published = true, any = false;
     for (struct output *output = outputs->first; output && published; output = output->next)
-        if (output->target.staged)
-            published = target_publish(&output->target, output->next != NULL, error);
+        if (output->target.staged && is_wanted(output))
+            any = published = target_publish(&output->target, output->next != NULL, error);
     for (struct output *output = outputs->first; output && !published; output = output->next)
         stage_undo(&output->target.stage);
+    if (any)
+        outputs->committed = true;
+    else if (!published && outputs->committed)
+        error_place(error, "the table was written back, but no output file");
     return published;
 }
 
-bool outputs_commit(struct outputs *outputs, struct error *error)
+bool outputs_commit(struct outputs *outputs, struct pledge pledge, struct error *error)
 {
     bool finished = finish_all(outputs, error);
 
@@ -229,8 +244,15 @@ bool outputs_commit(struct outputs *outputs, struct error *error)
     sigaddset(&held, SIGTERM);
     sigaddset(&held, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &held, &before);
-    bool committed = finished && publish_all(outputs, error);
+    bool kept = finished && (!pledge.keep || pledge.keep(pledge.context, error));
+    outputs->committed = kept && pledge.is_final;
+    bool committed = kept && publish_all(outputs, error);
     outputs_abandon(outputs);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return committed;
+}
+
+bool outputs_committed(const struct outputs *outputs)
+{
+    return outputs->committed;
 }

@@ -17,14 +17,25 @@ struct output_request {
     const char *path;                /* "-" is standard output; `.gz` and `.zst` are compressed */
     const char *option;              /* named in messages: "--unmatched" */
     const struct encoding *encoding; /* from input_encoding, and copied; NULL writes the bytes as they are */
+    /* It is the table being written back: it is renamed first, and not at all if nothing is written to it. */
+    bool is_table;
 };
 
 /* The output belongs to `outputs`. Devices and pipes are written through. */
 struct output *outputs_open(struct outputs *outputs, const struct output_request *request,
                             struct error *error);
 
+/* The last word on a commit, when every output is ready and none is in place. Zeroed, there is none. */
+struct pledge {
+    bool (*keep)(void *context, struct error *error);
+    void *context;
+    bool is_final; /* keeping it saves a table, which cannot be undone */
+};
+
 /* Call it once no other thread is running, as it holds signals back only in its own. */
-bool outputs_commit(struct outputs *outputs, struct error *error);
+bool outputs_commit(struct outputs *outputs, struct pledge pledge, struct error *error);
+/* Whether a commit has changed any file or table. Safe in a signal handler. */
+bool outputs_committed(const struct outputs *outputs);
 
 /* Removes staged files, and nothing else. Safe in a signal handler, for a process that is about to end. */
 void outputs_abandon(struct outputs *outputs);

@@ -17,6 +17,8 @@ struct report {
     uint64_t table_skipped;
     uint64_t table_padded;
     uint64_t queries;
+    uint64_t inserted; /* these two count records by their `change` */
+    uint64_t updated;
     double seconds;
 };
 

@@ -13,7 +13,7 @@ static bool open_stream(struct reference *reference, const struct plan *plan, st
         .side = SIDE_TABLE,
         .named = plan->named[SIDE_TABLE].items,
         .named_count = plan->named[SIDE_TABLE].count,
-        .every_column = plan->adds_all,
+        .every_column = plan->adds_all || plan_is_dynamic(plan),
     };
     return (reference->stream = reference->source->operations->open(reference->source, &request, error)) !=
            NULL;
@@ -39,6 +39,9 @@ bool reference_open(struct reference *reference, const struct job *job, const st
         return false;
     struct source *source = reference->source;
     source->dry_run = job->dry_run;
+    if (options_given(options, OPTION_WRITE_BACK) && !job->dry_run &&
+        !(reference->write_back = write_back_create(source, error)))
+        return false;
     if (cache_is_wanted(source) && (!(reference->cache = cache_open(source, plan, error)) ||
                                     !cache_find_stand_in(reference->cache, &reference->stand_in, error)))
         return false;
@@ -124,6 +127,7 @@ bool reference_load(struct reference *reference, struct lookup_wishes wishes, co
 
 void reference_release(struct reference *reference)
 {
+    write_back_close(reference->write_back);
     lookup_destroy(reference->lookup);
     stream_close(reference->stream);
     stream_close(reference->stand_in);

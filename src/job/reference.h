@@ -3,7 +3,7 @@
 
 #include "job/callers.h"
 #include "job/job.h"
-#include "source/source.h"
+#include "source/write_back.h"
 
 /* Once opened, it must not move. */
 struct reference {
@@ -15,6 +15,7 @@ struct reference {
     struct stream *stand_in;  /* gives the columns where the cache has a fresh index; else NULL */
     struct stream *stream;    /* the source's; with a stand-in, NULL unless it had to be opened after all */
     struct lookup *lookup;
+    struct write_back *write_back; /* or NULL */
 };
 
 /* Reads the table's columns and binds the plan to them. The reference must be released even on failure. */

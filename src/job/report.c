@@ -86,6 +86,8 @@ bool report_write_stats(const struct report *report, struct output *output, stru
         {"table_skipped", report->table_skipped},
         {"table_padded", report->table_padded},
         {"queries", report->queries},
+        {"inserted", report->inserted},
+        {"updated", report->updated},
     };
     struct buffer json = {0};
     bool ok = true;

@@ -115,7 +115,10 @@ bool run_open_outputs(struct run *run, struct error *error)
     }
     if (run->sink.writers[FATE_UNMATCHED])
         run->step.missed_fate = FATE_UNMATCHED;
-    struct output_request stats = {options_text(options, OPTION_STATS), "--stats", NULL};
+    struct write_back *write_back = run->reference.write_back;
+    if (write_back && !write_back_open(write_back, run->reference.stream, run->job->outputs, error))
+        return false;
+    struct output_request stats = {options_text(options, OPTION_STATS), .option = "--stats"};
     return !stats.path || (run->stats = outputs_open(run->job->outputs, &stats, error));
 }
 
@@ -134,7 +137,7 @@ bool run_load(struct run *run, struct error *error)
     if (writer)
         wishes = (struct lookup_wishes){writer->separator, writer->keeps_kinds, writer->keeps_arrays};
     if (!reference_load(&run->reference, wishes, writer && !measures ? &callers : NULL, error) ||
-        !binding_settle(&run->step.binding, run->input, error) ||
+        !lookup_step_settle(&run->step, run->input, error) ||
         (measures && !lookup_columns_measure(&run->step.columns, &run->schema,
                                              (struct ruler){measure_for_writer, writer}, error)))
         return false;
@@ -163,8 +166,25 @@ bool run_records(struct run *run, struct step *const *steps, size_t step_count, 
     return pipeline_run(&pipeline, &run->tally, error);
 }
 
+static bool check_changes(void *dynamic, struct stream *afresh, struct changes *changes, struct error *error)
+{
+    return dynamic_check_changes(dynamic, afresh, changes, error);
+}
+
+static bool prepare_write_back(struct run *run, struct pledge *pledge, struct error *error)
+{
+    struct write_back *write_back = run->reference.write_back;
+    struct dynamic *dynamic = &run->step.dynamic;
+    return !write_back ||
+           (dynamic_list_changes(dynamic, &write_back->changes, error) &&
+            write_back_prepare(write_back, (struct recheck){check_changes, dynamic}, pledge, error));
+}
+
 bool run_commit(struct run *run, struct report *report, struct error *error)
 {
+    struct pledge pledge = {0};
+    if (!prepare_write_back(run, &pledge, error))
+        return false;
     const struct lookup *lookup = run->reference.lookup;
     *report = (struct report){
         .records = run->tally.records,
@@ -178,10 +198,12 @@ bool run_commit(struct run *run, struct report *report, struct error *error)
         .table_skipped = lookup->read.skipped,
         .table_padded = lookup->read.padded,
         .queries = run->reference.source->queries,
+        .inserted = run->step.dynamic.inserted,
+        .updated = run->step.dynamic.updated,
         .seconds = clock_seconds() - run->started,
     };
     return (!run->stats || report_write_stats(report, run->stats, error)) &&
-           outputs_commit(run->job->outputs, error) && source_finish(run->reference.source, error);
+           outputs_commit(run->job->outputs, pledge, error) && source_finish(run->reference.source, error);
 }
 
 void run_release(struct run *run)

@@ -40,7 +40,7 @@ bool run_load(struct run *run, struct error *error);
 /* Takes every record through the lookup, and then through `steps`. */
 bool run_records(struct run *run, struct step *const *steps, size_t step_count, struct error *error);
 
-/* Writes --stats, and commits. */
+/* Writes --stats, and commits: the write-back, then the files, then --post-sql. */
 bool run_commit(struct run *run, struct report *report, struct error *error);
 
 void run_release(struct run *run);

@@ -40,7 +40,7 @@ static bool has_proof(const struct survey *survey)
 }
 
 /* A slow pipe is waited for only while its dates cannot be read. */
-static bool prove_date_order(struct comparand *comparand, struct lookahead *records, struct error *error)
+bool binding_prove_dates(struct comparand *comparand, struct lookahead *records, struct error *error)
 {
     struct notation *notation = &comparand->spelling.notation;
     struct survey survey = {0};
@@ -78,7 +78,8 @@ bool binding_settle(struct binding *binding, struct lookahead *records, struct e
         struct notation *notation = &comparand->spelling.notation;
         comparand->type = table_side(lookup, i)->type;
         notation->offsets = table_side(lookup, i)->spelling.notation.offsets;
-        if (comparand->type == TYPE_DATE && !notation->dates && !prove_date_order(comparand, records, error))
+        if (comparand->type == TYPE_DATE && !notation->dates &&
+            !binding_prove_dates(comparand, records, error))
             return false;
     }
     const struct constraint *as_of = lookup->indexed;

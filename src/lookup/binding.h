@@ -24,5 +24,8 @@ bool binding_init(struct binding *binding, const struct lookup *lookup, const st
 /* Once the lookup is loaded: takes its types, and the order of day and month that the first records prove. */
 bool binding_settle(struct binding *binding, struct lookahead *records, struct error *error);
 
+/* Sets the order of day and month in a column of the records, if the first of them prove one. */
+bool binding_prove_dates(struct comparand *comparand, struct lookahead *records, struct error *error);
+
 /* Appends a record's values, as in `sku 'A1', day '2024-01-31'`. */
 bool binding_describe(const struct binding *binding, struct batch *batch, size_t record, struct buffer *out);

@@ -213,6 +213,18 @@ size_t rows_find_difference(const struct lookup *lookup, const struct row *a, co
     return column;
 }
 
+static const struct row *make_set(struct chooser *chooser, uint64_t *order, size_t count)
+{
+    const struct lookup *lookup = chooser->lookup;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t lines =
+            row_bound(table_at(&lookup->table, order[i]), FIRST_ADDED_SLOT + lookup->added_count) / 64;
+        order[i] |= MIN(lines, UINT64_MAX >> REGION_OFFSET_BITS) << REGION_OFFSET_BITS;
+    }
+    return chooser_make(chooser, ROLE_SET, chooser->rows[0],
+                        (struct text){(const char *)order, count * sizeof *order});
+}
+
 /* The first row if all agree; else a conflict between it and the first that does not. */
 static const struct row *require_agreement(struct chooser *chooser, const struct row *first, size_t count)
 {
@@ -224,8 +236,12 @@ static const struct row *require_agreement(struct chooser *chooser, const struct
             rows_find_difference(lookup, first, row) < lookup->added_count)
             dissenter = row;
     }
-    if (!dissenter)
+    if (!dissenter && !lookup->keeps_twins)
         return first;
+    if (!dissenter) {
+        uint64_t *order = sort_rows(chooser, count);
+        return order ? make_set(chooser, order, count) : NULL;
+    }
     uint64_t offsets[2 + PADDING / sizeof(uint64_t)] = {table_offset(&lookup->table, first),
                                                         table_offset(&lookup->table, dissenter)};
     return chooser_make(chooser, ROLE_CONFLICT, first,
@@ -290,13 +306,10 @@ const struct row *choose(struct chooser *chooser, const struct row *const *rows,
         return NULL;
 
     if (multiple == MULTIPLE_ALL || multiple == MULTIPLE_LIST) {
-        const uint64_t *order = sort_rows(chooser, count);
+        uint64_t *order = sort_rows(chooser, count);
         if (!order || chooser->failed)
             return NULL;
-        return multiple == MULTIPLE_LIST
-                   ? make_list(chooser, order, count)
-                   : chooser_make(chooser, ROLE_SET, rows[0],
-                                  (struct text){(const char *)order, count * sizeof *order});
+        return multiple == MULTIPLE_LIST ? make_list(chooser, order, count) : make_set(chooser, order, count);
     }
     size_t best = 0;
     for (size_t i = 1; i < count; i++)

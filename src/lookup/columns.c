@@ -87,13 +87,20 @@ bool lookup_columns_init(struct lookup_columns *columns, const struct lookup *lo
                          struct arena *arena, struct error *error)
 {
     const char *flag = options_text(lookup->plan->options, OPTION_FLAG);
-    *columns = (struct lookup_columns){lookup, schema->count,
+    bool is_dynamic = plan_is_dynamic(lookup->plan);
+    size_t after = schema->count + lookup->added_count;
+    *columns = (struct lookup_columns){lookup,
+                                       schema->count,
                                        arena_array(arena, lookup->added_count, sizeof(size_t), error),
-                                       flag ? schema->count + lookup->added_count : NO_COLUMN};
+                                       is_dynamic ? after : NO_COLUMN,
+                                       flag ? after + is_dynamic : NO_COLUMN,
+                                       NULL};
     struct naming naming = {.arena = arena, .error = error};
     bool ok = columns->replaced && note_names(&naming, lookup, schema);
     for (size_t i = 0; ok && i < lookup->added_count; i++)
         ok = add_column(columns, i, &naming, schema);
+    ok = ok && (!is_dynamic ||
+                add_uniquely(&naming, schema, (struct column){.name = TEXT("change"), .type = TYPE_NUMBER}));
     ok = ok && (!flag || add_uniquely(&naming, schema, (struct column){.name = text_of(flag)}));
     text_set_release(&naming.own);
     text_set_release(&naming.given);
@@ -116,7 +123,7 @@ static bool fill_shadow(const struct lookup_columns *columns, size_t index, stru
     const bool overwrites = lookup->plan->existing == EXISTING_REPLACE;
     for (size_t i = 0, count = batch->count; i < count; i++) {
         cells[i] = row_cell(rows[i], FIRST_ADDED_SLOT + index);
-        if ((overwrites && rows[i] != lookup->miss_row) ||
+        if ((overwrites && rows[i] != lookup->miss_row && rows[i] != columns->unborn) ||
             (cells[i].length && !text_trim(cell_text(blanked[i])).length))
             continue;
         cells[i] = own[i];
@@ -140,6 +147,10 @@ bool lookup_columns_fill(const struct lookup_columns *columns, struct batch *bat
             (struct batch_column){NULL, rows, FIRST_ADDED_SLOT + i, lookup->table.separator};
         if (columns->replaced[i] != NO_COLUMN && !fill_shadow(columns, i, batch, rows))
             return false;
+    }
+    if (columns->change != NO_COLUMN) {
+        batch->columns[columns->change] = (struct batch_column){
+            NULL, rows, FIRST_ADDED_SLOT + lookup->added_count, lookup->table.separator};
     }
     if (columns->flag == NO_COLUMN)
         return true;
@@ -180,6 +191,8 @@ bool lookup_columns_measure(const struct lookup_columns *columns, struct schema 
         size_t widest = find_widest(lookup, FIRST_ADDED_SLOT + i, ruler);
         column->width = (uint32_t)MAX(widest, 1);
     }
+    if (columns->change != NO_COLUMN)
+        schema->columns[columns->change].width = 1;
     if (columns->flag != NO_COLUMN)
         schema->columns[columns->flag].width =
             (uint32_t)ruler.measure(ruler.context, cell_text(flag_cell(false)));

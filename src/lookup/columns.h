@@ -5,9 +5,11 @@
 
 struct lookup_columns {
     const struct lookup *lookup;
-    size_t first;     /* in the schema, of one column for each that is added */
-    size_t *replaced; /* for each: the record's column that it shadows, or NO_COLUMN */
-    size_t flag;      /* or NO_COLUMN */
+    size_t first;             /* in the schema, of one column for each that is added */
+    size_t *replaced;         /* for each: the record's column that it shadows, or NO_COLUMN */
+    size_t change;            /* of a dynamic lookup, or NO_COLUMN */
+    size_t flag;              /* or NO_COLUMN */
+    const struct row *unborn; /* like the miss row it has no values of its own, but it is a match */
 };
 
 /* Adds the columns to `schema`. */

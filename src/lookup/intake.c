@@ -14,7 +14,7 @@ struct intake_state {
 };
 
 /* Text goes first, so that a row which it drops cannot stop the run by a value that is no number. */
-static bool sift(const struct lookup *lookup, struct batch *batch)
+bool intake_sift(const struct lookup *lookup, struct batch *batch)
 {
     for (int typed = 0; typed < 2; typed++) {
         for (const struct sieve *sieve = lookup->sieves; sieve < lookup->sieves + lookup->plan->filter_count;
@@ -44,21 +44,35 @@ enum reading cell_to_number(const struct comparand *comparand, struct cell *cell
     return READ_OK;
 }
 
-static const struct cell *read_slot(const struct slot *slot, struct batch *batch, struct buffer *spare)
+const struct cell *cells_repeat(struct cell cell, struct batch *batch)
 {
-    const struct cell *read = slot->size ? NULL : comparand_cells(&slot->source, batch);
-    if (!slot->size && (!read || !slot->as_number))
-        return read;
+    struct cell *cells = batch_array(batch, batch->count, sizeof *cells);
+    for (size_t i = 0; cells && i < batch->count; i++)
+        cells[i] = cell;
+    return cells;
+}
+
+const struct cell *cells_to_numbers(const struct comparand *comparand, const struct cell *read,
+                                    struct batch *batch, struct buffer *spare)
+{
     struct cell *cells = batch_array(batch, batch->count, sizeof *cells);
     for (size_t i = 0; cells && i < batch->count; i++) {
-        cells[i] = read ? read[i] : cell_of((struct text){cell_empty(CELL_TEXT).data, slot->size}, CELL_TEXT);
-        if (!read || batch->records[i].fate != FATE_MAIN)
+        cells[i] = read[i];
+        if (batch->records[i].fate != FATE_MAIN)
             continue;
-        enum reading reading = cell_to_number(&slot->source, &cells[i], spare, &batch->arena, batch->error);
-        if (reading > READ_EMPTY && !comparand_refuse(&slot->source, batch, i, cells[i], reading))
+        enum reading reading = cell_to_number(comparand, &cells[i], spare, &batch->arena, batch->error);
+        if (reading > READ_EMPTY && !comparand_refuse(comparand, batch, i, cells[i], reading))
             return NULL;
     }
     return cells;
+}
+
+const struct cell *intake_read_slot(const struct slot *slot, struct batch *batch, struct buffer *spare)
+{
+    if (slot->size)
+        return cells_repeat(slot_filling(slot), batch);
+    const struct cell *read = comparand_cells(&slot->source, batch);
+    return read && slot->as_number ? cells_to_numbers(&slot->source, read, batch, spare) : read;
 }
 
 /* Lists the records that become rows, and counts those that the sieves left. */
@@ -99,7 +113,7 @@ static bool intake_apply(struct step *step, void *own, struct batch *batch, stru
         if (!buffer_append(intake->lines, &line, sizeof line, batch->error))
             return false;
     }
-    if (!sift(lookup, batch) || (intake->with_keys && !(keys = keys_read(&lookup->keying, batch))))
+    if (!intake_sift(lookup, batch) || (intake->with_keys && !(keys = keys_read(&lookup->keying, batch))))
         return false;
 
     const struct cell **columns = batch_array(batch, table->cells, sizeof(struct cell *));
@@ -107,7 +121,7 @@ static bool intake_apply(struct step *step, void *own, struct batch *batch, stru
     if (!columns || !records)
         return false;
     for (size_t slot = intake->with_keys; slot < table->cells; slot++) {
-        if (!(columns[slot] = read_slot(&intake->slots[slot], batch, &state->spare)))
+        if (!(columns[slot] = intake_read_slot(&intake->slots[slot], batch, &state->spare)))
             return false;
     }
     struct table_rows rows = {columns, records,
@@ -133,9 +147,10 @@ bool intake_run(const struct intake *intake, struct stream *source, const struct
 {
     static const struct step_operations operations = {intake_apply, sizeof(struct intake_state), intake_stop};
     struct intake_step step = {{&operations}, intake, 0};
-    struct step *steps[] = {&step.step};
-    struct pipeline pipeline = {source,           steps, 1, source->schema.count, false, request->threads,
-                                request->observer};
+    struct step *steps[] = {intake->lookup->watcher, &step.step};
+    bool watched = steps[0] && source == request->source; /* and not rows that were staged */
+    struct pipeline pipeline = {source, steps + !watched, 1 + watched,      source->schema.count,
+                                false,  request->threads, request->observer};
     bool ok = pipeline_run(&pipeline, tally, error);
     intake->lookup->rows_kept = step.rows_kept;
     return ok;

@@ -17,6 +17,15 @@ struct intake {
 bool intake_run(const struct intake *intake, struct stream *source, const struct load_request *request,
                 struct tally *tally, struct error *error);
 
+/* Drops the records that do not pass the sieves that are settled. */
+bool intake_sift(const struct lookup *lookup, struct batch *batch);
+
+/* These three give a cell for each record, or NULL if memory runs out. A bad number refuses its record. */
+const struct cell *intake_read_slot(const struct slot *slot, struct batch *batch, struct buffer *spare);
+const struct cell *cells_repeat(struct cell cell, struct batch *batch);
+const struct cell *cells_to_numbers(const struct comparand *comparand, const struct cell *read,
+                                    struct batch *batch, struct buffer *spare);
+
 /* Rewrites a cell as CELL_NUMBER, or as CELL_NULL if it is empty. `spare` is scratch. */
 enum reading cell_to_number(const struct comparand *comparand, struct cell *cell, struct buffer *spare,
                             struct arena *arena, struct error *error);

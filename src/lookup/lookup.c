@@ -10,7 +10,7 @@ struct binder {
     struct error *error;
 };
 
-static struct comparand comparand_at(const struct lookup *lookup, size_t index, struct stated_type stated)
+struct comparand lookup_comparand(const struct lookup *lookup, size_t index, struct stated_type stated)
 {
     const struct column *column = &lookup->source->schema.columns[index];
     struct comparand comparand = {index, column->name, stated.given ? stated.type : column->type,
@@ -27,7 +27,7 @@ static bool find_comparand(const struct binder *binder, struct text name, struct
     size_t index;
     if (!schema_find(&source->schema, name, source->name, &index, binder->error))
         return false;
-    *comparand = comparand_at(binder->lookup, index, stated);
+    *comparand = lookup_comparand(binder->lookup, index, stated);
     return true;
 }
 
@@ -98,7 +98,7 @@ static bool bind_additions(const struct binder *binder)
     }
     for (size_t index = 0; plan->adds_all && index < lookup->source->schema.count; index++) {
         const struct addition plain = {0};
-        source = comparand_at(lookup, index, plain.stated);
+        source = lookup_comparand(lookup, index, plain.stated);
         bool wanted = source.name.length && !lookup->source->schema.columns[index].hidden;
         for (size_t key = 0; key < lookup->keying.count; key++)
             wanted &= lookup->keys[key].column != index;

@@ -24,8 +24,15 @@ struct lookup_wishes {
 struct slot {
     struct comparand source; /* its column is NO_COLUMN if `size` zeros are kept for later */
     size_t size;
-    bool as_number; /* rewritten as CELL_NUMBER */
+    bool as_number;      /* rewritten as CELL_NUMBER */
+    const char *filling; /* padded bytes that stand in for those zeros, or NULL */
 };
+
+static inline struct cell slot_filling(const struct slot *slot)
+{
+    const char *bytes = slot->filling ? slot->filling : cell_empty(CELL_TEXT).data;
+    return cell_of((struct text){bytes, slot->size}, slot->as_number ? CELL_NUMBER : CELL_TEXT);
+}
 
 struct added {
     struct column column; /* as the records get it, unless they have that name already */
@@ -60,6 +67,8 @@ struct lookup {
     size_t added_count;
     struct slot *slots;
     size_t slot_count;
+    struct step *watcher; /* sees all the source's rows as they are loaded; may be NULL */
+    bool keeps_twins;     /* rows that agree are answered as a set, and not by the first of them */
 
     /* Once loaded. */
     struct table table;
@@ -74,6 +83,8 @@ struct lookup {
 
 /* Finds the plan's columns in the source, which like the plan outlives the lookup. Reads no row. */
 struct lookup *lookup_create(const struct plan *plan, const struct stream *source, struct error *error);
+/* One of the source's columns, as the table's side of a comparison. */
+struct comparand lookup_comparand(const struct lookup *lookup, size_t index, struct stated_type stated);
 /* Takes NULL too. */
 void lookup_destroy(struct lookup *lookup);
 

@@ -1,5 +1,6 @@
 #include "lookup/match.h"
 
+#include "lookup/overlay.h"
 #include "value/distance.h"
 
 #include <inttypes.h>
@@ -66,12 +67,17 @@ static bool climb_ladders(struct matcher *matcher, struct batch *batch)
     const struct ladder **ladders = batch_array(batch, count, sizeof(struct ladder *));
     if (!ladders)
         return false;
+    uint64_t roles = 0;
     for (size_t i = 0; i < count; i++) {
-        ladders[i] = answers[i] && probe->points[i] != POINT_NONE
-                         ? table_at(table, group_of(answers[i]).ladder)
-                         : NULL;
-        __builtin_prefetch(ladders[i]);
+        ladders[i] = NULL;
+        if (answers[i] && probe->points[i] != POINT_NONE) {
+            struct group group = group_of(answers[i]);
+            ladders[i] = table_at(table, group.ladder);
+            roles |= group.roles;
+            __builtin_prefetch(ladders[i]);
+        }
     }
+    matcher->roles = (unsigned)roles;
     for (size_t side = 0; side < (probe->reversed ? 2 : 1); side++) {
         if (!(matcher->rungs[side] = batch_array(batch, count, sizeof(struct pair *))))
             return false;
@@ -89,10 +95,8 @@ static bool climb_ladders(struct matcher *matcher, struct batch *batch)
             payload |= matcher->rungs[1][i]->payload;
         if (payload >= RUNG_WALK)
             continue;
-        uintptr_t row = (uintptr_t)table_at(table, payload) & -(uintptr_t)(payload != 0);
-        answers[i] =
-            (const struct row *)row; // NOLINT(performance-no-int-to-ptr): hits and misses mix at random
-        __builtin_prefetch(answers[i]);
+        const struct row *const choices[] = {NULL, table_at(table, payload)}; /* no branch to mispredict */
+        answers[i] = choices[payload != 0];
     }
     return true;
 }
@@ -115,13 +119,23 @@ bool matcher_begin(struct matcher *matcher, const struct binding *binding, struc
             return false;
     }
 
+    matcher->keys = keys;
     if (keys)
         index_find(&lookup->index, table, keys, batch->count, matcher->answers);
+    if (lookup->overlay)
+        overlay_amend(lookup, keys, batch->count, matcher->answers);
     for (size_t i = 0; !keys && i < batch->count; i++)
         matcher->answers[i] = lookup->only_group ? table_at(table, lookup->only_group) : NULL;
-    if (!lookup->indexed || (lookup->indexed->kind == CONSTRAINT_AS_OF && lookup_has_leftovers(lookup)))
-        return true;
-    return climb_ladders(matcher, batch);
+    if (lookup->indexed && !(lookup->indexed->kind == CONSTRAINT_AS_OF && lookup_has_leftovers(lookup)))
+        return climb_ladders(matcher, batch);
+
+    unsigned roles = 0;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        const struct row *const choices[] = {matcher->answers[i], lookup->miss_row};
+        roles |= 1u << row_role(choices[!choices[0]]);
+    }
+    matcher->roles = roles;
+    return true;
 }
 
 /* Keeps a member's row if it meets the conditions that the group's order does not see to. */
@@ -227,7 +241,7 @@ static void walk_as_of(struct walk *walk)
 static void walk_all(struct walk *walk)
 {
     const struct lookup *lookup = walk->lookup;
-    bool one_will_do = plan_picks_one(lookup->plan) && !lookup->sort_key_count;
+    bool one_will_do = plan_picks_one(lookup->plan) && !lookup->sort_key_count && !lookup_tiebreak_count(lookup);
     for (size_t i = 0; i < walk->member_count && !(one_will_do && walk->found_count); i++)
         examine(walk,
                 &walk->members[lookup->plan->multiple == MULTIPLE_LAST ? walk->member_count - 1 - i : i]);

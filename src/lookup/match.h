@@ -10,8 +10,10 @@
 /* One thread's. Zeroed, it is ready. */
 struct matcher {
     const struct binding *binding;
+    const struct key *keys; /* NULL if the lookup has none */
     /* NULL for a miss. One of ROLE_GROUP is not yet known, and needs matcher_walk. */
     const struct row **answers;
+    unsigned roles;    /* a bit for each that one of them may have */
     uint64_t examined; /* candidates, by all walks so far */
 
     struct probe *probes;
@@ -20,7 +22,8 @@ struct matcher {
     struct chooser chooser;
 };
 
-/* Sets `answers`, in the batch's arena. A bad value refuses its record, whose answer then means nothing. */
+/* Sets `answers`, in the batch's arena, and `roles`. A bad value refuses its record, whose answer then means
+ * nothing. */
 bool matcher_begin(struct matcher *matcher, const struct binding *binding, struct batch *batch);
 /* Replaces a record's ROLE_GROUP answer by its real one, which may lie in `arena`. */
 bool matcher_walk(struct matcher *matcher, size_t record, struct arena *arena);

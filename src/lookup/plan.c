@@ -46,6 +46,12 @@ static bool check_combinations(const struct plan *plan, struct error *error)
         {OPTION_INCLUSIVE, has_relation(plan, RELATION_BETWEEN), "--between"},
         {OPTION_LIST_SEPARATOR, plan->multiple == MULTIPLE_LIST, "--multiple list"},
         {OPTION_ORDER_BY, plan->multiple != MULTIPLE_ERROR, "a --multiple other than error"},
+        {OPTION_SET, plan_is_dynamic(plan), "--dynamic"},
+        {OPTION_OLD_VALUES, plan_is_dynamic(plan), "--dynamic"},
+        {OPTION_WRITE_BACK, plan_is_dynamic(plan), "--dynamic"},
+        {OPTION_GENERATE_KEY, plan->inserts, "--dynamic insert or upsert"},
+        {OPTION_KEEP_IF_EMPTY, plan->updates, "--dynamic update or upsert"},
+        {OPTION_IGNORE_CHANGES, plan->updates, "--dynamic update or upsert"},
     };
     for (size_t i = 0; i < COUNT_OF(dependants); i++) {
         if (!dependants[i].has_use && options_given(plan->options, dependants[i].option))
@@ -60,6 +66,26 @@ static bool check_combinations(const struct plan *plan, struct error *error)
         }
     }
     return true;
+}
+
+static bool check_dynamic(const struct plan *plan, struct error *error)
+{
+    for (size_t i = 0; i < plan->condition_count; i++) {
+        if (plan->conditions[i].relation != RELATION_EQUAL) {
+            fail_usage(error, "--dynamic takes only equality keys, and the condition on %s is none",
+                       quoted(plan->conditions[i].record).text);
+            return error_hint(error, "match with --on a=b, and narrow the table with --where");
+        }
+    }
+    if (plan->multiple == MULTIPLE_ALL || plan->multiple == MULTIPLE_LIST) {
+        fail_usage(error,
+                   "--dynamic needs one row for each key, so it cannot go with --multiple all or list");
+        return error_hint(error, "choose with --multiple first, last, min or max");
+    }
+    if (options_number(plan->options, OPTION_CACHE, CACHE_PRELOAD) < CACHE_DEMAND)
+        return true;
+    fail_usage(error, "--dynamic holds the whole table, so it cannot go with --cache demand or none");
+    return error_hint(error, "leave out --cache");
 }
 
 static bool read_miss_limit(struct miss_limit *limit, const char *text, struct error *error)
@@ -89,7 +115,8 @@ static bool list_named(struct plan *plan, struct error *error)
     struct names *input = &plan->named[SIDE_INPUT], *table = &plan->named[SIDE_TABLE];
     size_t most =
         2 * plan->condition_count + plan->filter_count + plan->ordering_count + plan->addition_count;
-    if (!(input->items = arena_array(&plan->arena, plan->condition_count, sizeof *input->items, error)) ||
+    if (!(input->items = arena_array(&plan->arena, plan->condition_count + plan->feed_count,
+                                     sizeof *input->items, error)) ||
         !(table->items = arena_array(&plan->arena, most, sizeof *table->items, error)))
         return false;
     for (size_t i = 0; i < plan->condition_count; i++) {
@@ -105,6 +132,8 @@ static bool list_named(struct plan *plan, struct error *error)
         table->items[table->count++] = plan->orderings[i].column;
     for (size_t i = 0; i < plan->addition_count; i++)
         table->items[table->count++] = plan->additions[i].column;
+    for (size_t i = 0; i < plan->feed_count; i++)
+        input->items[input->count++] = plan->feeds[i].name;
     return true;
 }
 
@@ -122,6 +151,8 @@ bool plan_read(struct plan *plan, const struct options *options, struct error *e
         .existing = (enum existing)options_number(options, OPTION_EXISTING, EXISTING_RENAME),
         .missing = (enum missing)options_number(options, OPTION_MISSING, MISSING_KEEP),
         .list_separator = text_of(separator ? separator : "|"),
+        .inserts = options_number(options, OPTION_DYNAMIC, DYNAMIC_UPDATE) != DYNAMIC_UPDATE,
+        .updates = options_number(options, OPTION_DYNAMIC, DYNAMIC_INSERT) != DYNAMIC_INSERT,
         .strict = options_given(options, OPTION_STRICT),
         .match_empty = options_given(options, OPTION_MATCH_EMPTY),
     };
@@ -130,7 +161,9 @@ bool plan_read(struct plan *plan, const struct options *options, struct error *e
            syntax_filters(options, arena, &plan->filters, &plan->filter_count, error) &&
            syntax_orderings(options, arena, &plan->orderings, &plan->ordering_count, error) &&
            syntax_additions(options, arena, &plan->additions, &plan->addition_count, error) &&
-           check_conditions(plan, error) && check_combinations(plan, error) &&
+           syntax_feeds(options, arena, &plan->feeds, &plan->feed_count, error) &&
+           (!plan_is_dynamic(plan) || check_dynamic(plan, error)) && check_conditions(plan, error) &&
+           check_combinations(plan, error) &&
            read_miss_limit(&plan->miss_limit, options_text(options, OPTION_MAX_MISSED), error) &&
            spelling_read(&plan->spellings[SIDE_INPUT], options, SIDE_INPUT, arena, error) &&
            spelling_read(&plan->spellings[SIDE_TABLE], options, SIDE_TABLE, arena, error) &&

@@ -34,6 +34,10 @@ struct plan {
     size_t addition_count;
     bool adds_all; /* every column that is in no equality */
 
+    struct addition *feeds; /* --set */
+    size_t feed_count;
+    bool inserts, updates; /* --dynamic */
+
     enum direction direction;
     enum inclusive inclusive;
     enum multiple multiple; /* never MULTIPLE_ANY */
@@ -53,6 +57,11 @@ struct plan {
 /* The options outlive the plan, which must be released even on failure. */
 bool plan_read(struct plan *plan, const struct options *options, struct error *error);
 void plan_release(struct plan *plan);
+
+static inline bool plan_is_dynamic(const struct plan *plan)
+{
+    return plan->inserts || plan->updates;
+}
 
 /* Whether the policy settles on one row however many match. */
 static inline bool plan_picks_one(const struct plan *plan)

@@ -12,6 +12,7 @@ enum {
 
 struct lookup_state {
     struct matcher matcher;
+    struct dynamic_state dynamic;
     struct batch portion;
     struct buffer line;
 };
@@ -62,6 +63,7 @@ static bool judge(struct lookup_step *step, struct lookup_state *state, struct b
 {
     const struct lookup *lookup = step->binding.lookup;
     for (size_t i = 0; i < batch->count; i++) {
+        row_prefetch(rows[MIN(i + ROWS_AHEAD, batch->count - 1)]);
         if (batch->records[i].fate != FATE_MAIN)
             continue;
         bool missed = rows[i] == lookup->miss_row;
@@ -79,22 +81,19 @@ static bool judge(struct lookup_step *step, struct lookup_state *state, struct b
     return true;
 }
 
-/* Gives every record a row, and returns the flags of all those rows together. */
-static unsigned fill_misses(const struct lookup *lookup, const struct batch *batch, const struct row **rows,
-                            size_t *missed)
+/* Gives every record a row, and returns how many were missed. */
+static size_t fill_misses(const struct lookup *lookup, const struct batch *batch, const struct row **rows)
 {
+    const struct record *records = batch->records;
     const struct row *miss_row = lookup->miss_row;
-    unsigned flags = 0;
-    size_t count = 0;
-    for (size_t i = 0, total = batch->count; i < total; i++) {
+    size_t missed = 0;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
         const struct row *const choices[] = {rows[i], miss_row};
-        bool is_main = batch->records[i].fate == FATE_MAIN, is_miss = !rows[i];
+        bool is_main = records[i].fate == FATE_MAIN, is_miss = !rows[i];
         rows[i] = choices[is_miss | !is_main];
-        flags |= rows[i]->flags;
-        count += is_main & is_miss;
+        missed += is_main & is_miss;
     }
-    *missed = count;
-    return flags;
+    return missed;
 }
 
 /* For records that each have their final answer. */
@@ -102,8 +101,8 @@ static bool deliver(struct lookup_step *step, struct lookup_state *state, struct
                     const struct row **rows, struct flow flow)
 {
     const struct plan *plan = step->binding.lookup->plan;
-    size_t missed;
-    bool has_conflict = fill_misses(step->binding.lookup, batch, rows, &missed) >> ROW_ROLE_SHIFT;
+    size_t missed = fill_misses(step->binding.lookup, batch, rows);
+    bool may_conflict = state->matcher.roles & (1u << ROLE_CONFLICT | 1u << ROLE_GROUP);
     bool is_counted = missed && plan->miss_limit.text && !plan->miss_limit.is_share;
     if ((is_counted || step->tracer) && !flow_take_turn(flow))
         return false;
@@ -111,7 +110,7 @@ static bool deliver(struct lookup_step *step, struct lookup_state *state, struct
     uint64_t allowed = plan->missing == MISSING_ERROR ? 0
                        : is_counted                   ? plan->miss_limit.amount - earlier
                                                       : missed;
-    if ((has_conflict || step->tracer || missed > allowed || (missed && step->missed_fate != FATE_MAIN)) &&
+    if ((may_conflict || step->tracer || missed > allowed || (missed && step->missed_fate != FATE_MAIN)) &&
         !judge(step, state, batch, rows, allowed))
         return false;
     return lookup_columns_fill(&step->columns, batch, rows) && flow_pass(flow, batch);
@@ -138,36 +137,60 @@ static bool check_candidates(struct lookup_step *step, struct matcher *matcher, 
     return false;
 }
 
+/* The output records that are passed on together. */
+struct portion {
+    uint32_t *origins;
+    const struct row **rows;
+    size_t count;
+    size_t bytes; /* roughly */
+};
+
+static bool portion_has_room(const struct portion *portion)
+{
+    return portion->count < PORTION_RECORDS && portion->bytes < PORTION_BYTES;
+}
+
+static void portion_add(struct portion *portion, const struct expansion *expansion, const struct row *row,
+                        size_t size)
+{
+    portion->origins[portion->count] = (uint32_t)expansion->record;
+    portion->rows[portion->count++] = row;
+    portion->bytes += expansion->batch->records[expansion->record].size + size + 32;
+}
+
 /* Lists the next output records, with the row of each, until the portion is big enough. */
 static bool fill_portion(struct lookup_step *step, struct lookup_state *state, struct expansion *expansion,
-                         uint32_t *origins, const struct row **rows, size_t *count)
+                         struct portion *portion)
 {
     const struct lookup *lookup = step->binding.lookup;
     struct matcher *matcher = &state->matcher;
     struct batch *batch = expansion->batch;
-    size_t bytes = 0, slots = FIRST_ADDED_SLOT + lookup->added_count;
     matcher->chooser.bytes_made = 0;
-    while (expansion->record < batch->count && *count < PORTION_RECORDS &&
-           bytes + matcher->chooser.bytes_made < PORTION_BYTES) {
+    for (; expansion->record < batch->count && portion_has_room(portion); expansion->record++) {
         size_t record = expansion->record;
+        row_prefetch(matcher->answers[MIN(record + ROWS_AHEAD, batch->count - 1)]);
         const struct row *row = batch->records[record].fate == FATE_MAIN ? matcher->answers[record] : NULL;
         if (row && row_role(row) == ROLE_GROUP) {
             if (!matcher_walk(matcher, record, &state->portion.arena))
                 return false;
-            if (matcher->examined > 100 * CANDIDATE_LIMIT && !check_candidates(step, matcher, batch, record))
+            if (matcher->examined > (uint64_t)100 * CANDIDATE_LIMIT &&
+                !check_candidates(step, matcher, batch, record))
                 break;
             row = matcher->answers[record];
         }
-        size_t size = row && row_role(row) == ROLE_SET ? answer_size(row) : 1;
-        if (size > 1) {
-            __builtin_prefetch(answer_row(&lookup->table, row, MIN(expansion->taken + 4, size - 1)));
-            row = answer_row(&lookup->table, row, expansion->taken);
+        if (!row || row_role(row) != ROLE_SET) {
+            size_t slots = FIRST_ADDED_SLOT + lookup->added_count;
+            portion_add(portion, expansion, row,
+                        row && row_role(row) == ROLE_CELLS ? row_bound(row, slots) : 0);
+            continue;
         }
-        origins[*count] = (uint32_t)record;
-        rows[(*count)++] = row;
-        bytes += batch->records[record].size + (row && !row_role(row) ? row_bound(row, slots) : 0);
-        expansion->taken = expansion->taken + 1 < size ? expansion->taken + 1 : 0;
-        expansion->record += !expansion->taken;
+        size_t taken = expansion->taken, size = answer_size(row);
+        for (; taken < size && portion_has_room(portion); taken++)
+            portion_add(portion, expansion, answer_row(&lookup->table, row, taken),
+                        answer_row_size(row, taken));
+        expansion->taken = taken < size ? taken : 0;
+        if (expansion->taken)
+            break;
     }
     return true;
 }
@@ -188,23 +211,26 @@ static bool keep_unfinished_set(const struct lookup *lookup, struct matcher *mat
 static bool expand(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
                    struct flow flow)
 {
-    struct batch *portion = &state->portion;
+    struct batch *derived = &state->portion;
     struct expansion expansion = {batch, 0, 0};
-    portion->width = batch->width;
-    portion->takes_bad_rows = batch->takes_bad_rows;
-    portion->error = batch->error;
+    derived->width = batch->width;
+    derived->takes_bad_rows = batch->takes_bad_rows;
+    derived->error = batch->error;
+    size_t bytes = 0;
     while (expansion.record < batch->count) {
-        size_t count = 0;
-        uint32_t *origins =
-            batch_reset(portion) ? batch_array(portion, PORTION_RECORDS, sizeof *origins) : NULL;
-        const struct row **rows =
-            origins ? batch_array(portion, PORTION_RECORDS, sizeof(struct row *)) : NULL;
-        if (!rows || !fill_portion(step, state, &expansion, origins, rows, &count) ||
+        struct portion portion = {0};
+        if (!batch_reset(derived) ||
+            !(portion.origins = batch_array(derived, PORTION_RECORDS, sizeof *portion.origins)) ||
+            !(portion.rows = batch_array(derived, PORTION_RECORDS, sizeof(struct row *))) ||
+            !fill_portion(step, state, &expansion, &portion) ||
             !keep_unfinished_set(step->binding.lookup, &state->matcher, &expansion) ||
-            !batch_derive(portion, batch, origins, count) || !deliver(step, state, portion, rows, flow) ||
-            portion->failed)
+            !batch_derive(derived, batch, portion.origins, portion.count) ||
+            !deliver(step, state, derived, portion.rows, flow) || derived->failed)
             return false;
+        bytes += portion.bytes;
     }
+    /* Only a chunk's first portion is rendered before its turn, so aim at chunks that make just one. */
+    batch->next_size = 1 + batch->bytes.length * (PORTION_BYTES / 4) / MAX(bytes, 1);
     return true;
 }
 
@@ -215,18 +241,14 @@ static bool lookup_apply(struct step *base, void *own, struct batch *batch, stru
     const struct lookup *lookup = step->binding.lookup;
     if (!matcher_begin(&state->matcher, &step->binding, batch))
         return false;
+    if (step->dynamic.lookup && !dynamic_apply(&step->dynamic, &state->dynamic, batch, state->matcher.keys,
+                                               state->matcher.answers, &flow))
+        return false;
     atomic_fetch_add(&step->records, batch_count_fate(batch, FATE_MAIN));
 
-    const struct row **answers = state->matcher.answers;
-    unsigned roles = 0;
-    for (size_t i = 0;
-         (lookup->constraint_count || lookup->plan->multiple == MULTIPLE_ALL) && i < batch->count; i++) {
-        const struct row *const choices[] = {answers[i], lookup->miss_row};
-        roles |= 1u << row_role(choices[!answers[i]]);
-    }
-    if (roles & (1u << ROLE_SET | 1u << ROLE_GROUP))
+    if (state->matcher.roles & (1u << ROLE_SET | 1u << ROLE_GROUP))
         return expand(step, state, batch, flow);
-    return deliver(step, state, batch, answers, flow);
+    return deliver(step, state, batch, state->matcher.answers, flow);
 }
 
 static void lookup_stop(struct step *step, void *own)
@@ -234,18 +256,31 @@ static void lookup_stop(struct step *step, void *own)
     (void)step;
     struct lookup_state *state = own;
     matcher_release(&state->matcher);
+    buffer_release(&state->dynamic.spare);
     batch_release(&state->portion);
     buffer_release(&state->line);
 }
 
-bool lookup_step_init(struct lookup_step *step, const struct lookup *lookup, const struct stream *input,
+bool lookup_step_init(struct lookup_step *step, struct lookup *lookup, const struct stream *input,
                       struct schema *schema, struct error *error)
 {
     static const struct step_operations operations = {lookup_apply, sizeof(struct lookup_state), lookup_stop};
     *step = (struct lookup_step){.step = {&operations}};
     step->missed_fate = lookup->plan->missing == MISSING_DROP ? FATE_DROPPED : FATE_MAIN;
+    step->step.order = plan_is_dynamic(lookup->plan) ? &step->dynamic.order : NULL;
     return binding_init(&step->binding, lookup, input, schema, &step->arena, error) &&
+           (!step->step.order ||
+            dynamic_init(&step->dynamic, lookup, &step->binding, input, schema, error)) &&
            lookup_columns_init(&step->columns, lookup, schema, &step->arena, error);
+}
+
+bool lookup_step_settle(struct lookup_step *step, struct lookahead *records, struct error *error)
+{
+    if (!binding_settle(&step->binding, records, error) ||
+        (step->dynamic.lookup && !dynamic_settle(&step->dynamic, records, error)))
+        return false;
+    step->columns.unborn = step->dynamic.unborn;
+    return true;
 }
 
 bool lookup_step_finish(const struct lookup_step *step, struct error *error)
@@ -261,5 +296,6 @@ bool lookup_step_finish(const struct lookup_step *step, struct error *error)
 
 void lookup_step_release(struct lookup_step *step)
 {
+    dynamic_release(&step->dynamic);
     arena_release(&step->arena);
 }

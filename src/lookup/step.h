@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lookup/columns.h"
+#include "lookup/dynamic.h"
 #include "lookup/match.h"
 
 #include <stdatomic.h>
@@ -10,6 +11,7 @@ struct lookup_step {
     struct step step;
     struct binding binding;
     struct lookup_columns columns;
+    struct dynamic dynamic; /* zeroed unless the plan is */
     struct arena arena;
 
     /* The caller may set these before the run. */
@@ -22,8 +24,10 @@ struct lookup_step {
 };
 
 /* Adds the lookup's columns to `schema`, which starts with those of `input`. Release it even on failure. */
-bool lookup_step_init(struct lookup_step *step, const struct lookup *lookup, const struct stream *input,
+bool lookup_step_init(struct lookup_step *step, struct lookup *lookup, const struct stream *input,
                       struct schema *schema, struct error *error);
+/* Once the lookup is loaded. */
+bool lookup_step_settle(struct lookup_step *step, struct lookahead *records, struct error *error);
 /* After the last record: checks what can only be known then. */
 bool lookup_step_finish(const struct lookup_step *step, struct error *error);
 void lookup_step_release(struct lookup_step *step);

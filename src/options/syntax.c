@@ -71,6 +71,26 @@ bool syntax_filters(const struct options *options, struct arena *arena, struct f
     return read;
 }
 
+bool syntax_criteria(const struct options *options, struct arena *arena, struct filter **filters,
+                     size_t *count, struct error *error)
+{
+    struct list list = {.read_item = grammar_filter, .item_size = sizeof **filters, .arena = arena};
+    bool read = list_gather(&list, options, OPTION_CRITERIA, error);
+    *filters = (void *)list.items;
+    *count = list.count;
+    return read;
+}
+
+bool syntax_keys(const struct options *options, struct arena *arena, struct typed_name **keys, size_t *count,
+                 struct error *error)
+{
+    struct list list = {.read_item = grammar_typed_name, .item_size = sizeof **keys, .arena = arena};
+    bool read = list_gather(&list, options, OPTION_KEY, error);
+    *keys = (void *)list.items;
+    *count = list.count;
+    return read;
+}
+
 bool syntax_orderings(const struct options *options, struct arena *arena, struct ordering **orderings,
                       size_t *count, struct error *error)
 {
@@ -87,6 +107,16 @@ bool syntax_additions(const struct options *options, struct arena *arena, struct
     struct list list = {.read_item = grammar_addition, .item_size = sizeof **additions, .arena = arena};
     bool read = list_gather(&list, options, OPTION_ADD, error);
     *additions = (void *)list.items;
+    *count = list.count;
+    return read;
+}
+
+bool syntax_feeds(const struct options *options, struct arena *arena, struct addition **feeds, size_t *count,
+                  struct error *error)
+{
+    struct list list = {.read_item = grammar_addition, .item_size = sizeof **feeds, .arena = arena};
+    bool read = list_gather(&list, options, OPTION_SET, error);
+    *feeds = (void *)list.items;
     *count = list.count;
     return read;
 }

@@ -41,6 +41,12 @@ struct filter {
     struct stated_type stated;
 };
 
+/* One column of --key. */
+struct typed_name {
+    struct text name;
+    struct stated_type stated;
+};
+
 /* One column of --order-by. */
 struct ordering {
     struct text column;
@@ -67,10 +73,18 @@ bool syntax_conditions(const struct options *options, struct arena *arena, struc
                        size_t *count, struct error *error);
 bool syntax_filters(const struct options *options, struct arena *arena, struct filter **filters,
                     size_t *count, struct error *error);
+bool syntax_criteria(const struct options *options, struct arena *arena, struct filter **filters,
+                     size_t *count, struct error *error);
+bool syntax_keys(const struct options *options, struct arena *arena, struct typed_name **keys, size_t *count,
+                 struct error *error);
 bool syntax_orderings(const struct options *options, struct arena *arena, struct ordering **orderings,
                       size_t *count, struct error *error);
 bool syntax_additions(const struct options *options, struct arena *arena, struct addition **additions,
                       size_t *count, struct error *error);
+
+/* --set, where `name` is the record's column and `column` the table's. */
+bool syntax_feeds(const struct options *options, struct arena *arena, struct addition **feeds, size_t *count,
+                  struct error *error);
 
 /* A plain list of names, as in --columns. An error quotes the list; the caller adds its option. */
 bool syntax_names(struct text list, struct arena *arena, struct text **names, size_t *count,

@@ -1,8 +1,6 @@
 #include "pipeline/pipeline.h"
 
-#include "base/thread.h"
-
-/* A chunk's ticket is its place in the stream, and admits it to both turnstiles. */
+/* A chunk's ticket is its place in the stream, and admits it to every turnstile. */
 struct run {
     struct turnstile reading;
     struct turnstile finishing;
@@ -23,7 +21,8 @@ struct worker {
     pthread_t thread;
     uint64_t ticket;
     enum turn turn;
-    void **states; /* one for each step */
+    void **states; /* these two have one for each step */
+    enum turn *orders;
     struct arena arena;
     struct batch batch;
     struct error error;
@@ -45,6 +44,37 @@ bool flow_take_turn(struct flow flow)
         worker->turn = TURN_HELD;
     }
     return !atomic_load(&worker->run->failed);
+}
+
+static void enter_order(struct worker *worker, size_t step)
+{
+    if (worker->orders[step] == TURN_AHEAD)
+        turnstile_enter(worker->run->pipeline->steps[step]->order, worker->ticket);
+    worker->orders[step] = TURN_HELD;
+}
+
+/* A chunk that never reached the step must still let the next one by. */
+static void pass_order(struct worker *worker, size_t step)
+{
+    struct turnstile *order = worker->run->pipeline->steps[step]->order;
+    if (!order || worker->orders[step] == TURN_OVER)
+        return;
+    enter_order(worker, step);
+    worker->orders[step] = TURN_OVER;
+    turnstile_leave(order);
+}
+
+bool flow_enter_order(struct flow flow)
+{
+    enter_order(flow.worker, flow.step - 1);
+    return !atomic_load(&flow.worker->run->failed);
+}
+
+void flow_leave_order(struct flow flow, const struct batch *batch)
+{
+    /* More batches may be derived from the same chunk. */
+    if (!batch->parent)
+        pass_order(flow.worker, flow.step - 1);
 }
 
 static void fail_run(struct run *run, const struct error *error)
@@ -96,6 +126,8 @@ static enum supply read_chunk(struct worker *worker)
     bool ready = batch_reset(&worker->batch);
     worker->ticket = atomic_fetch_add(&run->tickets, 1);
     worker->turn = TURN_AHEAD;
+    for (size_t step = 0; step < run->pipeline->step_count; step++)
+        worker->orders[step] = TURN_AHEAD;
 
     turnstile_enter(&run->reading, worker->ticket);
     enum supply supply = SUPPLY_END;
@@ -113,6 +145,9 @@ static bool prepare_worker(struct run *run, struct worker *worker)
     worker->batch.width = pipeline->width;
     worker->batch.takes_bad_rows = pipeline->takes_bad_rows;
     worker->batch.error = &worker->error;
+    if (!(worker->orders =
+              arena_array(&worker->arena, pipeline->step_count, sizeof(enum turn), &worker->error)))
+        return false;
     void **states = arena_array(&worker->arena, pipeline->step_count, sizeof *states, &worker->error);
     for (size_t i = 0; states && i < pipeline->step_count; i++) {
         states[i] =
@@ -144,6 +179,8 @@ static void *work(void *argument)
         if (worker == worker->run->workers && worker->ticket == 1)
             start_helpers(worker->run);
         bool ok = supply == SUPPLY_BATCH && batch_parse(batch) && flow_pass((struct flow){worker, 0}, batch);
+        for (size_t step = 0; step < worker->run->pipeline->step_count; step++)
+            pass_order(worker, step);
         end_turn(worker, !ok || batch->failed);
     }
     return NULL;

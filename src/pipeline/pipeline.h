@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/thread.h"
 #include "batch/stream.h"
 #include "pipeline/observer.h"
 
@@ -32,6 +33,7 @@ struct step_operations {
 /* The first member of each kind of step. */
 struct step {
     const struct step_operations *operations;
+    struct turnstile *order; /* an ordered step's own, which serves one run; else NULL */
 };
 
 bool flow_pass(struct flow flow, struct batch *batch);
@@ -40,6 +42,13 @@ bool flow_pass(struct flow flow, struct batch *batch);
 bool flow_take_turn(struct flow flow);
 /* Lets the next chunk go on before this one is done. After this, the turn cannot be taken again. */
 void flow_end_turn(struct flow flow, const struct batch *batch);
+
+/*
+ * The part of an ordered step that lies between these two is done in the order of the chunks, while later
+ * steps go on in parallel. Entering is false if the run has failed: then leave, and return false.
+ */
+bool flow_enter_order(struct flow flow);
+void flow_leave_order(struct flow flow, const struct batch *batch);
 
 struct pipeline {
     struct stream *stream;

@@ -25,6 +25,9 @@ struct stored_changes {
 bool stored_changes_since(struct source *source, struct text stamp, uint64_t most,
                           struct stored_changes *changes, struct error *error);
 
+/* Whether the source follows the table, and does not name a version that another has followed. */
+bool stored_is_latest(const struct source *source);
+
 struct stored_row {
     uint64_t line;            /* of the row that it replaces, in place; 0 to append it */
     const struct cell *cells; /* one for each of the table's columns */

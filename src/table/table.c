@@ -137,15 +137,22 @@ const struct table_block *table_block_of(const struct table *table, const struct
     return block;
 }
 
-uint64_t table_line(const struct table *table, const struct row *row)
+uint64_t table_walk_to(struct table_walk *walk, const struct row *row)
 {
+    const struct table *table = walk->table;
     const struct table_block *block = table_block_of(table, row);
-    size_t index = 0;
-    for (const struct row *at = table_at(table, block->rows); at < row; at = row_after(at, table->cells))
-        index++;
-    uint64_t line = table_block_line(table, block, index);
+    if (block != walk->block)
+        *walk = (struct table_walk){table, block, table_at(table, block->rows), 0};
+    for (; walk->row < row; walk->row = row_after(walk->row, table->cells))
+        walk->index++;
+    uint64_t line = table_block_line(table, block, walk->index);
     return table_offset(table, row) < table->region.adopted ? renumbering_apply(&table->renumbering, line)
                                                             : line;
+}
+
+uint64_t table_line(const struct table *table, const struct row *row)
+{
+    return table_walk_to(&(struct table_walk){.table = table}, row);
 }
 
 struct table_stream {

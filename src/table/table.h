@@ -90,6 +90,16 @@ const struct table_block *table_block_of(const struct table *table, const struct
 /* Where such a row is in the source. */
 uint64_t table_line(const struct table *table, const struct row *row);
 
+/* The same for many rows, which must come in table order. Set `table`, and zero the rest. */
+struct table_walk {
+    const struct table *table;
+    const struct table_block *block;
+    const struct row *row;
+    size_t index;
+};
+
+uint64_t table_walk_to(struct table_walk *walk, const struct row *row);
+
 /*
  * The table's rows again, as the records of a stream like `model`, whose column `columns[slot]` is in each
  * slot. The other columns must not be asked for. All three outlive the stream.

@@ -51,3 +51,6 @@ struct delimited_writer {
 };
 
 bool delimited_prepare_writer(struct writer *writer, struct error *error);
+/* Appends padded text, in quotes if it needs them, and after a delimiter unless it is `first`. */
+bool delimited_write_field(const struct dialect *dialect, struct text text, bool first, struct buffer *out,
+                           struct error *error);

@@ -85,6 +85,12 @@ static inline enum outcome write_field(const struct dialect *dialect, struct tex
     return outcome;
 }
 
+bool delimited_write_field(const struct dialect *dialect, struct text text, bool first, struct buffer *out,
+                           struct error *error)
+{
+    return write_field(dialect, text, first, out, error) == WRITTEN;
+}
+
 static enum outcome write_pieces(const struct rendering *rendering, size_t record, bool first)
 {
     const struct dialect *dialect = &rendering->self->dialect;
@@ -186,6 +192,7 @@ static size_t splice_usual(const struct rendering *rendering, size_t index)
     char *at = out->data + out->length, *limit = out->data + out->capacity;
     for (; index < count; index++) {
         struct record record = records[index];
+        row_prefetch(rows[MIN(index + ROWS_AHEAD, count - 1)]);
         if (UNLIKELY(record.fate != FATE_MAIN))
             break;
         const struct row *row = rows[index];
@@ -270,9 +277,9 @@ static bool write_head(const struct delimited_writer *self, struct buffer *out, 
         if (!buffer_append(out, source->preamble.data,
                            with_titles ? source->preamble.length : source->mark_length, error))
             return false;
-        if (!source->has_header)
-            return true;
     }
+    if (options_given(self->writer.options, OPTION_NO_HEADER) || options_given(self->writer.options, OPTION_COLUMNS))
+        return true;
     bool first = !self->splices;
     if (self->splices && !buffer_append_text(out, buffer_text(&source->header), error))
         return false;

@@ -243,12 +243,7 @@ bool json_parse(struct batch *batch, const struct watch *watch)
         else if (!parse_unknown(&parser, start, spans))
             return false;
     }
-    /* Only lines can be numbered by counting records, and a count that differs makes the chunker look. */
-    size_t line_count = batch->line_count;
-    batch->line_count = parser.one_line ? line_count : batch->count + 1;
-    bool ok = chunker_finish_batch(kernels, batch);
-    batch->line_count = line_count;
-    return ok;
+    return (parser.one_line || chunker_number_lines(kernels, batch)) && chunker_finish_batch(kernels, batch);
 }
 
 static inline struct text watched_value(const struct batch *batch, size_t record, const struct key *key)
@@ -280,7 +275,7 @@ bool json_locate(struct batch *batch, size_t column, struct cell *cells)
             return false;
 
         if (!value.length)
-            cells[i] = cell_empty(CELL_NULL);
+            cells[i] = cell_absent();
         else if (value.data[0] == '"' && json_is_plain((struct text){value.data + 1, value.length - 2}))
             cells[i] = cell_of((struct text){value.data + 1, value.length - 2}, CELL_TEXT);
         else if (!json_read_value(value, &cells[i], &batch->arena, batch->error))

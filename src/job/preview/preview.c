@@ -25,7 +25,8 @@ struct session {
 /* Takes out the options that write. Sources and the cache see to their own, in a dry run. */
 static bool disarm(const struct options *asked, struct options *options, struct error *error)
 {
-    static const enum option writers[] = {OPTION_OUTPUT, OPTION_UNMATCHED, OPTION_BAD_ROWS, OPTION_STATS, OPTION_WRITE_BACK};
+    static const enum option writers[] = {OPTION_OUTPUT, OPTION_UNMATCHED, OPTION_BAD_ROWS, OPTION_STATS,
+                                          OPTION_WRITE_BACK};
     struct change change = {0};
     for (size_t i = 0; i < COUNT_OF(writers); i++)
         change.dropped[writers[i]] = true;
@@ -90,7 +91,8 @@ static void foresee_stops(const struct session *session, struct preview *preview
 {
     const struct plan *plan = &session->run.plan;
     const struct miss_limit *limit = &plan->miss_limit;
-    uint64_t missed = preview->outcomes[OUTCOME_MISSED] - session->rescued, bad_values = preview->outcomes[OUTCOME_BAD_VALUE];
+    uint64_t missed = preview->outcomes[OUTCOME_MISSED] - session->rescued,
+             bad_values = preview->outcomes[OUTCOME_BAD_VALUE];
     const char **stop = preview->stops;
     if (preview->fault.kind)
         *stop++ = "the input cannot be read to its end";

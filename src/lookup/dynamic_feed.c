@@ -1,0 +1,148 @@
+/* Reads what a batch of records offers to the table. None of this depends on earlier records. */
+#include "lookup/dynamic_feed.h"
+
+#include "lookup/intake.h"
+#include "value/calendar.h"
+#include "value/moment.h"
+#include "value/normal.h"
+
+#include <inttypes.h>
+
+static bool write_day(int day, struct buffer *out, struct error *error)
+{
+    int year = 1970 + day / 365 + 1, month = 12;
+    while (year > 1 && day_number(year, 1, 1) > day)
+        year--;
+    while (day_number(year, month, 1) > day)
+        month--;
+    return buffer_print(out, error, "%04d-%02d-%02d", year, month, day - day_number(year, month, 1) + 1);
+}
+
+/* The date has been read once, so only memory can fail. */
+static bool write_iso(struct text date, const struct notation *notation, struct buffer *out,
+                      struct error *error)
+{
+    struct moment moment;
+    moment_read(text_trim(date), notation, &moment);
+    if (!write_day(moment.day + moment.second / DAY, out, error))
+        return false;
+    if (!moment.has_time)
+        return true;
+    int second = moment.second % DAY, offset = MAX(moment.offset, -moment.offset);
+    if (!buffer_print(out, error, "T%02d:%02d:%02d.%06" PRIu32 "%018" PRIu64, second / HOUR,
+                      second % HOUR / MINUTE, moment.leap_second ? 60 : second % MINUTE, moment.microsecond,
+                      moment.fine))
+        return false;
+    while (out->data[out->length - 1] == '0')
+        out->length--;
+    out->length -= out->data[out->length - 1] == '.';
+    return !moment.has_offset || buffer_print(out, error, "%c%02d:%02d", moment.offset < 0 ? '-' : '+',
+                                              offset / HOUR, offset % HOUR / MINUTE);
+}
+
+/*
+ * A number or a date keeps the record's spelling if the table would read that as the same value. If not, or
+ * if the table's column has a type of its own, it becomes a plain decimal or ISO.
+ */
+static enum reading respell(const struct feed *feed, bool is_typed, struct cell *cell, struct batch *batch,
+                            struct buffer *spare)
+{
+    struct error *error = batch->error;
+    struct value meant, read;
+    enum reading reading = comparand_value(&feed->record, *cell, &meant, &batch->arena, error);
+    if (reading != READ_OK || feed->table.type == TYPE_IP)
+        return reading;
+    if (!is_typed &&
+        comparand_value(&feed->table, cell_of(cell_text(*cell), CELL_TEXT), &read, &batch->arena, error) ==
+            READ_OK &&
+        value_compare(feed->table.type, &meant, &read) == 0)
+        return READ_OK;
+
+    if (feed->table.type == TYPE_NUMBER) {
+        reading = cell_to_number(&feed->record, cell, spare, &batch->arena, error);
+        char *point = reading == READ_OK ? memchr(cell->data, '.', cell->length) : NULL;
+        if (point && !is_typed && feed->table.spelling.notation.decimal == DECIMAL_COMMA) {
+            *point = ',';
+            cell->kind = CELL_TEXT;
+        }
+        return reading;
+    }
+    spare->length = 0;
+    const char *copy = write_iso(cell_text(*cell), &feed->record.spelling.notation, spare, error)
+                           ? arena_copy(&batch->arena, buffer_text(spare), error)
+                           : NULL;
+    if (copy)
+        *cell = cell_of((struct text){copy, spare->length}, CELL_DATE);
+    return copy ? READ_OK : READ_NO_MEMORY;
+}
+
+static const struct cell *read_feed(const struct feed *feed, const struct lookup *lookup, struct batch *batch,
+                                    const struct row *const *rows, struct buffer *spare)
+{
+    const struct cell *read = comparand_cells(&feed->record, batch);
+    bool is_typed = lookup->source->schema.columns[feed->table.column].type == feed->table.type;
+    if (!read || type_is_textual(feed->table.type))
+        return read;
+    struct cell *cells = batch_array(batch, batch->count, sizeof *cells);
+    for (size_t i = 0; cells && i < batch->count; i++) {
+        cells[i] = read[i];
+        bool may_be_kept =
+            rows[i] ? feed->kind == FEED_VALUE && lookup->plan->updates : lookup->plan->inserts;
+        if (!may_be_kept || !read[i].length || batch->records[i].fate != FATE_MAIN)
+            continue;
+        enum reading reading = respell(feed, is_typed, &cells[i], batch, spare);
+        if (reading == READ_EMPTY)
+            cells[i] = cell_empty(CELL_NULL);
+        else if (reading != READ_OK && !comparand_refuse(&feed->record, batch, i, read[i], reading))
+            return NULL;
+    }
+    return cells;
+}
+
+const struct cell **feeds_read(const struct feeds *feeds, const struct lookup *lookup, struct batch *batch,
+                               const struct row *const *rows, struct buffer *spare)
+{
+    const struct cell **offers =
+        arena_array(&batch->arena, feeds->cell_count, sizeof(struct cell *), batch->error);
+    for (const struct feed *feed = feeds->items; offers && feed < feeds->items + feeds->count; feed++) {
+        if (feed->kind != FEED_SERIAL &&
+            !(offers[feed->slot] = feed->kind == FEED_LITERAL
+                                       ? cells_repeat(cell_of(feed->literal, CELL_TEXT), batch)
+                                       : read_feed(feed, lookup, batch, rows, spare)))
+            return NULL;
+    }
+    /* A column may be added twice, or as a number. */
+    for (size_t slot = FIRST_ADDED_SLOT; offers && slot < lookup->slot_count; slot++) {
+        const struct feed *feed = feeds->of_cell[slot];
+        if (!feed || feed->slot == slot || !(offers[slot] = offers[feed->slot]) ||
+            !lookup->slots[slot].as_number)
+            continue;
+        struct comparand spelt =
+            type_is_textual(feed->table.type) && feed->kind != FEED_LITERAL ? feed->record : feed->table;
+        spelt.type = TYPE_NUMBER;
+        if (!(offers[slot] = cells_to_numbers(&spelt, offers[slot], batch, spare)))
+            return NULL;
+    }
+    return offers;
+}
+
+enum reading feed_compare(const struct feed *feed, struct cell held, struct cell offered, struct batch *batch,
+                          bool *differs)
+{
+    *differs = true;
+    if (feed->table.type == TYPE_TEXT && text_is_plain_key(cell_text(held)) &&
+        text_is_plain_key(cell_text(offered)))
+        return READ_OK;
+    struct text old, new;
+    enum reading offer = comparand_key(&feed->table, offered, &new, &batch->arena, batch->error);
+    if (offer == READ_NO_MEMORY)
+        return offer;
+    if (offer == READ_EMPTY && (feed->keeps_if_empty || offered.kept)) {
+        *differs = false;
+        return READ_OK;
+    }
+    enum reading reading = comparand_key(&feed->table, held, &old, &batch->arena, batch->error);
+    *differs = reading != offer || (reading != READ_EMPTY && (reading != READ_OK || !text_equal(old, new)));
+    /* A cell that is no value at all is mended by the record's; one that could be two values is not. */
+    return reading == READ_EMPTY || reading == READ_MALFORMED ? READ_OK : reading;
+}
