@@ -7,6 +7,11 @@
 
 enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_NOT_FOUND };
 
+static inline enum status status_of(bool succeeded)
+{
+    return succeeded ? STATUS_DONE : STATUS_FAILED;
+}
+
 struct example {
     const char *purpose;
     const char *line;
@@ -35,4 +40,4 @@ static inline const char *command_word(const struct command *command)
     return blank ? blank + 1 : command->name;
 }
 
-extern const struct command enrich_command, get_command, preview_command;
+extern const struct command enrich_command, get_command, preview_command, table_command, cache_command;

@@ -8,7 +8,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {&enrich_command, &get_command, NULL};
+static const struct command *const commands[] = {&enrich_command, &get_command,   &preview_command,
+                                                 &table_command,  &cache_command, NULL};
 
 /* Among the subcommands of `group`, or if that is NULL, among all commands. */
 static const struct command *command_find(const struct command *group, const char *name, struct error *error)
@@ -57,11 +58,14 @@ static enum status run_job(const struct command *command, const struct arguments
     struct destinations destinations = {0};
     if (!command->dry_run)
         destinations_survey(&destinations, job.options);
-    struct interruptible run = {job.outputs, &destinations, &console->progress};
+    struct sweeper sweeper = SWEEPER_INITIALIZER;
+    struct interruptible run = {job.outputs, &destinations, &console->progress, &sweeper};
     console_open(console, job.options, &destinations);
+    console->observer.sweeper = &sweeper;
     signals_catch(&run);
     enum status status = command->run(&job, console, error);
     signals_release();
+    sweeper_release(&sweeper);
     progress_stop(&console->progress);
     outputs_destroy(job.outputs);
 
@@ -69,11 +73,6 @@ static enum status run_job(const struct command *command, const struct arguments
     if (status == STATUS_FAILED && error->kind == ERROR_CLOSED && destinations_have_paths(&destinations))
         signals_die(SIGPIPE);
     return status;
-}
-
-static enum status status_of(bool succeeded)
-{
-    return succeeded ? STATUS_DONE : STATUS_FAILED;
 }
 
 static enum status run_command(const struct command *command, char *const *words, struct console *console,

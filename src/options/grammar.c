@@ -145,6 +145,13 @@ bool grammar_filter(struct cursor *cursor, void *item, struct error *error)
     return check_type(filter->relation, &filter->stated, error);
 }
 
+/* typed name: operand */
+bool grammar_typed_name(struct cursor *cursor, void *item, struct error *error)
+{
+    struct typed_name *typed = item;
+    return read_operand(cursor, &typed->name, &typed->stated, error);
+}
+
 static bool is_direction(struct text word)
 {
     return word_is(word, "asc") || word_is(word, "desc");

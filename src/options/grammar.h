@@ -6,6 +6,7 @@
 /* Each reads one item into a zeroed structure of its own name; for a name, into a `struct text`. */
 bool grammar_condition(struct cursor *cursor, void *item, struct error *error);
 bool grammar_filter(struct cursor *cursor, void *item, struct error *error);
+bool grammar_typed_name(struct cursor *cursor, void *item, struct error *error);
 bool grammar_ordering(struct cursor *cursor, void *item, struct error *error);
 bool grammar_addition(struct cursor *cursor, void *item, struct error *error);
 bool grammar_name(struct cursor *cursor, void *item, struct error *error);

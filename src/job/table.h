@@ -1,0 +1,33 @@
+/* The commands of `keyway table`. A job's first argument is the table's name. */
+#pragma once
+
+#include "base/grid.h"
+#include "job/job.h"
+#include "store/catalog.h"
+
+struct table_change {
+    void (*committing)(void); /* the caller's, or NULL: told that the change is about to become real */
+    bool changed;
+    struct version_entry entry; /* the table's version afterwards, without its action */
+    uint64_t pruned;            /* versions */
+};
+
+bool job_table_load(const struct job *job, struct table_change *change, struct error *error);
+bool job_table_rollback(const struct job *job, struct table_change *change, struct error *error);
+bool job_table_prune(const struct job *job, struct table_change *change, struct error *error);
+bool job_table_drop(const struct job *job, struct table_change *change, struct error *error);
+
+/* These write rows as -o and --to say. */
+bool job_table_export(const struct job *job, struct error *error);
+bool job_table_diff(const struct job *job, struct error *error);
+
+/* Text for people. */
+struct table_page {
+    struct screen screen;
+    struct buffer text;
+};
+
+/* These two write rows instead if -o or --to is given. */
+bool job_table_list(const struct job *job, struct table_page *page, struct error *error);
+bool job_table_history(const struct job *job, struct table_page *page, struct error *error);
+bool job_table_show(const struct job *job, struct table_page *page, struct error *error);

@@ -1,0 +1,32 @@
+/* The rows that only one of two versions has, whatever their order. Columns align by name. */
+#pragma once
+
+#include "base/text_set.h"
+#include "store/scan.h"
+
+struct diff_side {
+    struct row_finder finder;
+    struct spans own; /* the rows that it does not share by their blocks */
+    size_t *columns;  /* where each of its columns goes */
+    size_t next_span;
+    uint32_t next_row;
+};
+
+/* It must not move. */
+struct diff {
+    struct schema schema; /* "change", the later version's columns, and those that only the earlier has */
+    struct diff_side sides[2];
+    size_t side;
+    struct text_set digests;
+    struct buffer surpluses; /* for each digest, how many more such rows the later version has */
+    struct cell *cells;
+    struct buffer row;
+    struct arena arena;
+};
+
+/* The versions outlive it. It must be released even on failure. */
+bool diff_init(struct diff *diff, const struct version *earlier, const struct version *later,
+               struct error *error);
+/* The rows removed, then those added, then NULL. The cells live until the next call. */
+bool diff_next(struct diff *diff, const struct cell **cells, struct error *error);
+void diff_release(struct diff *diff);

@@ -1,0 +1,196 @@
+#include "store/query.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define APPLICATION_ID 1264009561 /* "KWAY" */
+#define FORMAT_VERSION 1
+#define SPELL(number) #number
+#define SPELT(macro) SPELL(macro)
+
+/* clang-format off */
+static const char definition[] =
+    "CREATE TABLE tables(id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, incarnation INTEGER NOT NULL,"
+    " last_version INTEGER NOT NULL);"
+    "CREATE TABLE versions(table_id INTEGER NOT NULL, number INTEGER NOT NULL, id INTEGER NOT NULL,"
+    " time INTEGER NOT NULL, action TEXT NOT NULL, row_count INTEGER NOT NULL, added INTEGER NOT NULL,"
+    " removed INTEGER NOT NULL, layout_id INTEGER NOT NULL, checksum INTEGER NOT NULL, spans BLOB NOT NULL,"
+    " UNIQUE(table_id, number), UNIQUE(table_id, id));"
+    "CREATE TABLE layouts(id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, columns BLOB NOT NULL,"
+    " spans BLOB NOT NULL);"
+    "CREATE TABLE blocks(id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, row_count INTEGER NOT NULL,"
+    " checksum INTEGER NOT NULL, data BLOB NOT NULL);"
+    "CREATE INDEX blocks_of_table ON blocks(table_id, id, row_count, checksum);"
+    "PRAGMA application_id = " SPELT(APPLICATION_ID) ";"
+    "PRAGMA user_version = " SPELT(FORMAT_VERSION) ";";
+/* clang-format on */
+
+bool store_fail_damaged(const struct store *store, const char *part, struct error *error)
+{
+    fail(error, "the store %s is damaged: %s does not read as it was written",
+         quoted(text_of(store->path)).text, part);
+    return error_hint(error, "restore the store from a copy, or drop the table and load it again");
+}
+
+static bool make_folders(char *path, struct error *error)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
+            return fail_system(error, "cannot make the folder %s", quoted(text_of(path)).text);
+        *slash = '/';
+    }
+    return true;
+}
+
+static char *choose_path(const struct options *options, struct arena *arena, struct error *error)
+{
+    const char *given = options_text(options, OPTION_STORE), *data = getenv("XDG_DATA_HOME"),
+               *home = getenv("HOME");
+    given = given ? given : getenv("KEYWAY_STORE");
+    if (given && *given)
+        return arena_copy(arena, text_of(given), error);
+    if (data && *data == '/')
+        return arena_print(arena, error, "%s/keyway/store.db", data);
+    if (home && *home)
+        return arena_print(arena, error, "%s/.local/share/keyway/store.db", home);
+    fail(error, "there is no data folder for the store, as HOME is not set");
+    error_hint(error, "give --store PATH, or set KEYWAY_STORE");
+    return NULL;
+}
+
+/* It opens no descriptor, since closing one would drop the locks of this process's other connections. */
+static bool find_file(struct store *store, char *path, enum store_access access, struct error *error)
+{
+    char real[PATH_MAX];
+    struct stat status;
+    store->path = path;
+    if (access == STORE_CREATE && stat(path, &status) != 0) {
+        if (!make_folders(path, error))
+            return false;
+        if (mknod(path, S_IFREG | S_IRUSR | S_IWUSR, 0) != 0 && errno != EEXIST)
+            return fail_system(error, "cannot make the store %s", quoted(text_of(path)).text);
+    }
+    if (!realpath(path, real) || stat(real, &status) != 0) {
+        store->absent = errno == ENOENT && access != STORE_CREATE;
+        return store->absent || fail_system(error, "cannot open the store %s", quoted(text_of(path)).text);
+    }
+    if (S_ISREG(status.st_mode))
+        return (store->path = arena_copy(&store->arena, text_of(real), error)) != NULL;
+    fail(error, "the store %s is not a file", quoted(text_of(path)).text);
+    return error_hint(error, "give --store the path of a file, such as tables.db");
+}
+
+/* An output takes the place of whatever has its path. */
+static bool check_outputs(const struct store *store, const struct options *options, struct error *error)
+{
+    static const enum option outputs[] = {OPTION_OUTPUT, OPTION_UNMATCHED, OPTION_BAD_ROWS, OPTION_STATS};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        const char *path = options_text(options, outputs[i]);
+        char real[PATH_MAX];
+        if (path && realpath(path, real) && strcmp(real, store->path) == 0) {
+            fail_usage(error, "%s is the store, whose tables would be lost", quoted(text_of(path)).text);
+            return error_hint(error, "give %s another file", option_name(outputs[i]).text);
+        }
+    }
+    return true;
+}
+
+static bool read_number(struct store *store, const char *sql, uint64_t *number, struct error *error)
+{
+    struct query query;
+    if (!query_start(&query, store, sql, NULL, 0, error))
+        return false;
+    *number = query_number(&query, 0);
+    return query_next(&query, error);
+}
+
+/* Starts a transaction. `blank` is a database with nothing in it, such as an empty file. */
+static bool begin(struct store *store, const char *sql, bool *blank, struct error *error)
+{
+    uint64_t application, format, objects = 0;
+    if (!query_script(store, sql, error) ||
+        !read_number(store, "PRAGMA application_id", &application, error) ||
+        !read_number(store, "PRAGMA user_version", &format, error) ||
+        (!application && !read_number(store, "SELECT count(*) FROM sqlite_schema", &objects, error)))
+        return false;
+    *blank = !application && !format && !objects;
+    if (*blank || (application == APPLICATION_ID && format == FORMAT_VERSION))
+        return true;
+    struct phrase path = quoted(text_of(store->path));
+    if (application != APPLICATION_ID) {
+        fail(error, "%s is a SQLite database, but not a keyway store", path.text);
+        return error_hint(error, "give --store another path; --db sqlite:PATH reads a database's tables");
+    }
+    fail(error, "the store %s has format %" PRIu64 ", which is newer than this keyway reads (%d)", path.text,
+         format, FORMAT_VERSION);
+    return error_hint(error, "upgrade keyway");
+}
+
+/* Of two processes that both switch to the log, SQLite refuses one at once rather than let it wait. */
+static bool prepare_file(struct store *store, struct error *error)
+{
+    if (chmod(store->path, S_IRUSR | S_IWUSR) != 0)
+        return fail_system(error, "cannot make the store %s private", quoted(text_of(store->path)).text);
+    while (!query_script(
+        store, "PRAGMA page_size = 32768; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL", error)) {
+        if (store->sqlite.sqlite3_errcode(store->connection) != SQLITE_BUSY)
+            return false;
+        usleep(1000);
+    }
+    return true;
+}
+
+static bool connect_to_file(struct store *store, enum store_access access, struct error *error)
+{
+    store->connection =
+        sqlite_connect(&store->sqlite, store->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, error);
+    if (!store->connection)
+        return false;
+    store->sqlite.sqlite3_busy_timeout(store->connection, INT_MAX);
+    bool blank;
+    if (!begin(store, "BEGIN", &blank, error))
+        return false;
+    store->absent = blank && access != STORE_CREATE;
+    if (store->absent || access == STORE_READ)
+        return true;
+    if (!query_script(store, "ROLLBACK; PRAGMA synchronous = FULL", error) ||
+        (blank && !prepare_file(store, error)) || !begin(store, "BEGIN IMMEDIATE", &blank, error))
+        return false;
+    return !blank || query_script(store, definition, error);
+}
+
+struct store *store_open(const struct options *options, enum store_access access, struct error *error)
+{
+    struct store *store = memory_allocate(1, sizeof *store, error);
+    if (!store)
+        return NULL;
+    store->writable = access != STORE_READ;
+    char *path = choose_path(options, &store->arena, error);
+    if (path && find_file(store, path, access, error) && check_outputs(store, options, error) &&
+        (store->absent || connect_to_file(store, access, error)))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+bool store_commit(struct store *store, struct error *error)
+{
+    query_end_all(store);
+    return query_script(store, "COMMIT", error);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    query_end_all(store);
+    if (store->connection)
+        store->sqlite.sqlite3_close_v2(store->connection);
+    arena_release(&store->arena);
+    memory_free(store);
+}
