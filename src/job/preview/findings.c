@@ -87,13 +87,13 @@ bool findings_list_rows(struct study *study, const struct run *run, size_t count
 static bool census_add(struct study *study, struct census *census, struct text name, size_t record)
 {
     size_t number = text_set_find(&census->names, name);
-    if (number == NOT_IN_SET &&
-        !((name.data = arena_copy(&study->arena, name, study->error)) &&
-          text_set_add(&census->names, name, &number, study->error) &&
-          buffer_append(&census->heads, &(struct head){record, 0}, sizeof(struct head), study->error)))
-        return false;
-    BUFFER_ITEMS(&census->heads, struct head)[number].records++;
-    return true;
+    if (number < BUFFER_COUNT(&census->heads, struct head)) {
+        BUFFER_ITEMS(&census->heads, struct head)[number].records++;
+        return true;
+    }
+    return (name.data = arena_copy(&study->arena, name, study->error)) &&
+           text_set_add(&census->names, name, &number, study->error) &&
+           buffer_append(&census->heads, &(struct head){record, 1}, sizeof(struct head), study->error);
 }
 
 /* Takes out the commonest. */
