@@ -45,7 +45,7 @@ bool copy_read(struct copy *copy, struct stream *source, const struct lookup *lo
 {
     static const struct step_operations operations = {.apply = copy_apply};
     size_t count = source->schema.count;
-    struct copy_step step = {{&operations}, &copy->table, lookup};
+    struct copy_step step = {{.operations = &operations}, &copy->table, lookup};
     struct step *steps[] = {&step.step};
     struct pipeline pipeline = {source, steps, 1, count, false, request->threads, request->observer};
     struct tally tally;
