@@ -6,10 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import report
+from . import dynamic, cache, report, store
 from .data import Data
-from .jobs import GROUPS, JOBS, Job
+from .jobs import GROUPS as FILE_GROUPS
+from .jobs import Job
 from .runner import Runner, use_peers
+
+GROUPS = FILE_GROUPS | {"dynamic": dynamic.JOBS, "store": store.JOBS, "cache": cache.JOBS}
+JOBS = {name: job for group in GROUPS.values() for name, job in group.items()}
 
 
 def chosen(names: str) -> dict[str, Job]:
@@ -55,7 +59,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         runner = Runner(options.keyway, Path(scratch), options.runs, with_peers=not options.quick)
         for name, job in options.only.items():
-            result = runner.run(name, job)
+            own = next((module for module in (store, cache) if name in module.JOBS), None)
+            result = own.run(runner, name) if own else runner.run(name, job)
             print(report.line(report.cells(result), options.markdown), flush=True)
             if options.verbose:
                 print(report.details(result), flush=True)

@@ -271,4 +271,3 @@ FORMATS = {
 }
 
 GROUPS = {"race": RACE, "variations": VARIATIONS, "ordered": ORDERED, "formats": FORMATS}
-JOBS = RACE | VARIATIONS | ORDERED | FORMATS
