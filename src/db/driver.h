@@ -79,7 +79,7 @@ struct db_field {
     uint8_t kind;
 };
 
-enum { DB_BATCH_BYTES = 192 << 10, DB_LONGEST_ROW = 64 << 20 };
+enum { DB_BATCH_BYTES = 192 << 10, DB_LONGEST_ROW = 64 << 20, DB_GREATEST_SCALE = 38 };
 
 static inline bool db_batch_is_full(const struct batch *batch)
 {

@@ -64,8 +64,8 @@ static bool learn_dialect(struct odbc *odbc, struct error *error)
             db->dialect = products[i].dialect;
     }
     db->most_values = 1000; /* Oracle's limit on a list, and within SQL Server's on a statement */
-    if (ask(odbc, SQL_IDENTIFIER_QUOTE_CHAR).text[0] == '`' || db->dialect == DB_SQLITE)
-        db->name_quote = '`'; /* in double quotes, SQLite would take an unknown name for a string */
+    if (ask(odbc, SQL_IDENTIFIER_QUOTE_CHAR).text[0] == '`')
+        db->name_quote = '`';
     odbc->wide = db->dialect != DB_POSTGRESQL && db->dialect != DB_SQLITE;
     odbc->api.SQLGetInfo(odbc->connection, SQL_GETDATA_EXTENSIONS, &odbc->get_data, sizeof odbc->get_data,
                          NULL);

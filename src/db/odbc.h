@@ -29,6 +29,15 @@ struct odbc {
     SQLUINTEGER get_data; /* SQL_GETDATA_EXTENSIONS */
 };
 
+struct odbc_column {
+    SQLSMALLINT c_type;
+    uint8_t kind;
+    SQLLEN size;       /* of each row's buffer */
+    SQLLEN terminator; /* the bytes of that which the driver keeps for a NUL */
+    char *values;
+    SQLLEN *lengths;
+};
+
 struct odbc_rows {
     struct db_rows rows;
     SQLHSTMT statement;

@@ -32,7 +32,7 @@ struct db_column db_column_declared(const char *declaration)
         {"num", DB_DECIMAL}, {"bool", DB_BOOLEAN},  {"timestamp", DB_TIMESTAMP}, {"datetime", DB_TIMESTAMP},
         {"date", DB_DATE},
     };
-    enum { GREATEST_SCALE = 38 };
+
     struct db_column column = {DB_UNKNOWN, 0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (!strcasestr(declaration, parts[i].part) ||
@@ -42,7 +42,7 @@ struct db_column db_column_declared(const char *declaration)
         column.type =
             strcmp(parts[i].part, "char") == 0 && strchr(declaration, '(') ? DB_PADDED : parts[i].type;
         if (column.type == DB_DECIMAL && comma)
-            column.scale = (unsigned)MIN(strtoul(comma + 1, NULL, 10), GREATEST_SCALE);
+            column.scale = (unsigned)MIN(strtoul(comma + 1, NULL, 10), DB_GREATEST_SCALE);
         break;
     }
     return column;

@@ -147,7 +147,7 @@ static bool add_filter(struct selection *selection, const struct filter *filter,
     if (!number || !signs[filter->relation])
         return true;
     /* A bound value would take the column's type in PostgreSQL, and might not fit it. */
-    const char *cast = selection->binds && selection->db->has_arrays ? "::numeric" : "";
+    const char *cast = selection->binds && selection->db->dialect == DB_POSTGRESQL ? "::numeric" : "";
     return open_condition(selection, "", subject, signs[filter->relation]) &&
            write_value(selection, cell_of(literal, CELL_NUMBER)) && write_sql(selection, cast) &&
            close_condition(selection, subject, "''");
@@ -258,9 +258,11 @@ static bool write_list(struct selection *selection, struct subject subject, cons
 {
     enum db_dialect dialect = selection->db->dialect;
     bool trims = subject.type == DB_PADDED && dialect != DB_MYSQL && dialect != DB_SQL_SERVER;
+    const char *cast = dialect == DB_POSTGRESQL && subject.type == DB_INTEGER ? "::int8" : "";
     bool ok = open_condition(selection, trims ? "RTRIM(" : "", subject, trims ? ") IN (" : " IN (");
     for (size_t i = 0; ok && i < count; i++) {
-        ok = write_sql(selection, i ? ", " : "") && write_value(selection, values[i]);
+        ok = write_sql(selection, i ? ", " : "") && write_value(selection, values[i]) &&
+             write_sql(selection, cast);
         /* A column of SQLite's that has no type keeps 7 and '7' apart. */
         if (ok && subject.type == DB_UNKNOWN && decimal_is_plain(cell_text(values[i])))
             ok = write_sql(selection, ", ") &&
