@@ -195,9 +195,10 @@ bool text_copy_changed(const struct write_back *write_back, struct output *outpu
     const struct source *source = write_back->source;
     struct copier copier = {&write_back->changes, (const struct delimited_reader *)write_back->table,
                             .output = output, .error = error};
-    struct input_request request = {source->name,
-                                    options_text(source->options, option_on(SIDE_TABLE, OPTION_ENCODING)),
-                                    "--table-encoding"};
+    struct input_request request = {.path = source->name,
+                                    .encoding =
+                                        options_text(source->options, option_on(SIDE_TABLE, OPTION_ENCODING)),
+                                    .encoding_option = "--table-encoding"};
     struct input *input;
     bool ok =
         (copier.cells = memory_allocate(write_back->table->schema.count, sizeof *copier.cells, error)) &&
