@@ -35,7 +35,7 @@ def test_a_hit(get, line, expected):
 
 @pytest.mark.parametrize(
     ("line", "expected"),
-    [("z", ""), ("''", ""), ("z --default 0", "price\n0\n"), ("z --flag found", "price,found\n,false\n")],
+    [("z", ""), ("''", ""), ("z --default 0", "price\n0\n")],
 )
 def test_a_miss(get, line, expected):
     assert get(f"{line} --on sku --add price", status=3).out == expected

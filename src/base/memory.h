@@ -15,16 +15,21 @@ void *memory_allocate(size_t count, size_t size, struct error *error);
 void *memory_resize(void *memory, size_t size, struct error *error);
 void memory_free(void *memory);
 
-/* Copies in whole vectors: it may read and write up to 32 bytes too many. Returns the end of the copy. */
+/*
+ * Copies in whole vectors, with no branch to mispredict up to 64 bytes. It may read and write up to 32 bytes
+ * too many. Returns the end of the copy.
+ */
 static inline char *copy_padded(char *to, const char *from, size_t length)
 {
-    size_t done = 0;
-    do {
-        char vector[32]; /* the two may be neighbours, and overlap past their ends */
-        memcpy(vector, from + done, sizeof vector);
-        memcpy(to + done, vector, sizeof vector);
-        done += 32;
-    } while (done < length);
+    enum { STEP = 32 };
+    char head[STEP], tail[STEP];
+    size_t last = MAX(length, STEP) - STEP;
+    memcpy(head, from, STEP);
+    memcpy(tail, from + last, STEP);
+    for (size_t done = STEP; UNLIKELY(done < last); done += STEP)
+        memcpy(to + done, from + done, STEP);
+    memcpy(to, head, STEP);
+    memcpy(to + last, tail, STEP);
     return to + length;
 }
 

@@ -119,7 +119,7 @@ void region_release(struct region *region)
 
 void *region_take(struct region_cursor *cursor, size_t size, struct error *error)
 {
-    size = round_up(size, 8);
+    size = round_up(size, 16);
     if (size > CURSOR_BLOCK / 8)
         return region_claim(cursor->region, size, error);
     if (size >= cursor->room) {

@@ -40,5 +40,5 @@ struct region_cursor {
     size_t room;
 };
 
-/* Aligned to 8. Until the next piece is taken, PADDING after this one may be written too. */
+/* Aligned to 16. Until the next piece is taken, PADDING after this one may be written too. */
 void *region_take(struct region_cursor *cursor, size_t size, struct error *error);

@@ -32,7 +32,8 @@ static inline uint32_t *bits_write(uint32_t *out, uint64_t bits, uint32_t base)
     const __m512i every_place =
         _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
                          0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
-    __m512i places = _mm512_maskz_compress_epi8(bits, every_place);
+    /* The form that zeroes the rest waits for its destination's old value on AMD. */
+    __m512i places = _mm512_mask_compress_epi8(every_place, bits, every_place);
     uint32_t *end = out + bits_count(bits);
     do {
         __m512i sixteen = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));

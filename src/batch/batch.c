@@ -8,6 +8,7 @@ bool batch_reset(struct batch *batch)
         .width = batch->width,
         .takes_bad_rows = batch->takes_bad_rows,
         .error = batch->error,
+        .next_size = batch->next_size,
         .arena = batch->arena,
         .bytes = {batch->bytes.data, 0, batch->bytes.capacity},
         .fields = {batch->fields.data, 0, batch->fields.capacity},
@@ -79,8 +80,10 @@ const struct cell *batch_cells(struct batch *batch, size_t column)
         return NULL;
 
     if (source->rows) {
-        for (size_t i = 0; i < batch->count; i++)
+        for (size_t i = 0; i < batch->count; i++) {
+            row_prefetch(source->rows[MIN(i + ROWS_AHEAD, batch->count - 1)]);
             cells[i] = row_cell(source->rows[i], source->slot);
+        }
     } else if (!(batch->parent ? inherit_cells : batch->stream->operations->locate)(batch, column, cells)) {
         return NULL;
     }

@@ -49,6 +49,7 @@ struct batch {
     struct arena arena;   /* lives until the next chunk */
     struct buffer bytes;  /* the chunk */
     struct buffer fields; /* the stream's own */
+    size_t next_size;     /* a step's wish that this worker's next chunk be no bigger; 0 if it has none */
 
     /* Set by the stream's `read`. */
     struct stream *stream;

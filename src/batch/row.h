@@ -22,6 +22,16 @@ struct row {
     char rest[];
 };
 
+/* How far ahead a loop over scattered rows fetches them. */
+enum { ROWS_AHEAD = 16 };
+
+/* Two cache lines hold most rows, with what copying them in whole vectors reads beyond. */
+static ALWAYS_INLINE void row_prefetch(const struct row *row)
+{
+    __builtin_prefetch(row);
+    __builtin_prefetch((const char *)row + 64);
+}
+
 static inline uint32_t row_bound(const struct row *row, size_t slot)
 {
     unsigned shift = row->flags & ROW_BOUND_SHIFT;

@@ -31,7 +31,7 @@ void schema_release(struct schema *schema)
 
 static bool has_name(const struct column *column)
 {
-    return !column->hidden && column->name.length;
+    return (!column->hidden || column->is_part) && column->name.length;
 }
 
 bool schema_search(const struct schema *schema, struct text name, size_t found[2], size_t *count,

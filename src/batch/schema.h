@@ -11,7 +11,8 @@ struct column {
     struct text name; /* empty if it has none */
     enum type type;   /* number or date if the source says so, else text */
     uint32_t width;   /* in a fixed-width layout, else 0 */
-    bool hidden;      /* has no name and no place in the output */
+    bool hidden;      /* has no place in the output, and unless `is_part`, no name */
+    bool is_part;     /* of another column, as `a.b` is of `a` */
     size_t shadow;    /* the later, hidden column that is read and written instead of this one, or 0 */
 };
 

@@ -4,6 +4,7 @@
 
 /* A chunk, its cells and its output together should stay in one core's L2 cache. */
 enum {
+    SMALLEST_WISH = 1 << 10,
     SMALLEST_CHUNK = 32 << 10,
     LARGEST_CHUNK = 256 << 10,
     CHUNK_LINES = 4096,
@@ -112,7 +113,9 @@ static bool claim(struct chunker *chunker, const struct stream *stream, chunker_
                   struct batch *batch)
 {
     struct buffer *bytes = &batch->bytes;
-    for (size_t wanted = chunker->size;; wanted = MIN(MAX(wanted, 2 * bytes->length), MOST_BYTES)) {
+    size_t size = batch->next_size ? MIN(chunker->size, MAX(batch->next_size, SMALLEST_WISH)) : chunker->size;
+    batch->next_size = 0;
+    for (size_t wanted = size;; wanted = MIN(MAX(wanted, 2 * bytes->length), MOST_BYTES)) {
         if (!top_up(chunker, bytes, wanted, batch->error))
             return false;
         bool drained = !chunker_peek(chunker).length;
@@ -176,7 +179,7 @@ bool chunker_check_utf8(const struct kernels *kernels, const struct stream *stre
                         error);
 }
 
-static bool number_lines(const struct kernels *kernels, struct batch *batch)
+bool chunker_number_lines(const struct kernels *kernels, struct batch *batch)
 {
     uint32_t *lines = batch_array(batch, batch->count, sizeof *lines);
     if (!lines)
@@ -195,7 +198,7 @@ bool chunker_finish_batch(const struct kernels *kernels, struct batch *batch)
 {
     struct text bytes = buffer_text(&batch->bytes);
     size_t lines = batch->line_count + (bytes.length && !memchr("\r\n", bytes.data[bytes.length - 1], 2));
-    if (batch->count != lines && !number_lines(kernels, batch))
+    if (batch->count != lines && !batch->lines && !chunker_number_lines(kernels, batch))
         return false;
 
     /* After a fault, only the records before it matter. */

@@ -49,3 +49,6 @@ bool chunker_check_utf8(const struct kernels *kernels, const struct stream *stre
 /* After parsing: cuts the batch short at the first record that is not UTF-8, and numbers its records' lines.
  */
 bool chunker_finish_batch(const struct kernels *kernels, struct batch *batch);
+
+/* Sets the batch's `lines`, which chunker_finish_batch does only where records and lines differ in number. */
+bool chunker_number_lines(const struct kernels *kernels, struct batch *batch);

@@ -28,11 +28,21 @@ static inline size_t answer_size(const struct row *answer)
     return row_span(answer, 1, 1).length / sizeof(uint64_t);
 }
 
+/* An entry is a row's offset, below the row's size in cache lines. */
+static inline uint64_t answer_entry(const struct row *answer, size_t index)
+{
+    return word_load(row_span(answer, 1, 1).data + index * sizeof(uint64_t));
+}
+
 static inline const struct row *answer_row(const struct table *table, const struct row *answer, size_t index)
 {
-    uint64_t offset;
-    memcpy(&offset, row_span(answer, 1, 1).data + index * sizeof offset, sizeof offset);
-    return table_at(table, offset);
+    return table_at(table, answer_entry(answer, index) & (((uint64_t)1 << REGION_OFFSET_BITS) - 1));
+}
+
+/* Roughly, and without fetching the row. */
+static inline size_t answer_row_size(const struct row *answer, size_t index)
+{
+    return (answer_entry(answer, index) >> REGION_OFFSET_BITS) * 64;
 }
 
 /* One thread's. Set `lookup`, `error`, and `arena` or the cursor's region, where rows are made; zero the

@@ -22,6 +22,7 @@ struct sweep {
     struct pair *rungs;
     size_t rung_count;
     bool walks;
+    unsigned roles;
 };
 
 static struct bounds bounds_of(const struct lookup *lookup, const struct row *row)
@@ -81,6 +82,7 @@ static bool choose_among_equals(struct sweep *sweep, size_t count)
         if (!answer)
             return false;
         answers[first] = answer;
+        sweep->roles |= 1u << row_role(answer);
         for (size_t i = first + 1; i < after; i++)
             answers[i] = NULL;
     }
@@ -239,6 +241,7 @@ const struct row *group_build(struct group_builder *builder, const struct row **
         ladder_create(&chooser->cursor, sweep.rungs, sweep.rung_count, chooser->error);
     if (!ladder)
         return NULL;
+    padded->roles = sweep.roles | (unsigned)sweep.walks << ROLE_GROUP;
     padded->ladder = table_offset(table, ladder);
     arena_reset(&chooser->scratch);
     return chooser_make(chooser, ROLE_GROUP, model, (struct text){(const char *)padded, sizeof *padded});

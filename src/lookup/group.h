@@ -24,6 +24,7 @@ struct group {
     uint64_t ladder;
     uint64_t members; /* 0 if no rung says to walk */
     uint64_t member_count;
+    uint64_t roles; /* a bit for each that an answer may have, so that none need be fetched to tell */
 };
 
 static inline struct group group_of(const struct row *row)

@@ -241,7 +241,8 @@ static void walk_as_of(struct walk *walk)
 static void walk_all(struct walk *walk)
 {
     const struct lookup *lookup = walk->lookup;
-    bool one_will_do = plan_picks_one(lookup->plan) && !lookup->sort_key_count && !lookup_tiebreak_count(lookup);
+    bool one_will_do =
+        plan_picks_one(lookup->plan) && !lookup->sort_key_count && !lookup_tiebreak_count(lookup);
     for (size_t i = 0; i < walk->member_count && !(one_will_do && walk->found_count); i++)
         examine(walk,
                 &walk->members[lookup->plan->multiple == MULTIPLE_LAST ? walk->member_count - 1 - i : i]);

@@ -37,9 +37,8 @@ static inline bool has_key(const struct row *row, struct key key)
     struct text own = row_span(row, 0, 1);
     if (UNLIKELY(key.length > LANES))
         return text_equal(own, key_text(key));
-    lane_words different =
-        (lane_words)((lanes_load(own.data) ^ lanes_load(key.data)) & lanes_first(key.length));
-    return !(different[0] | different[1] | (own.length ^ key.length));
+    lanes different = (lanes)(lanes_load(own.data) != lanes_load(key.data)) & lanes_first(key.length);
+    return !lanes_any_high(different) & (own.length == key.length);
 }
 
 /* For the few keys that share their whole hash with another. */
@@ -55,7 +54,8 @@ static const struct row *find_among_equal_tags(const struct index *index, const 
     return NULL;
 }
 
-static inline void fetch_slots(const struct index *index, const char *base, struct key key)
+/* Unless it is inlined first, GCC takes a function that only prefetches for one that does nothing. */
+static ALWAYS_INLINE void fetch_slots(const struct index *index, const char *base, struct key key)
 {
     const uint64_t *home = home_of(index, base, key.hash);
     __builtin_prefetch(home);
@@ -68,8 +68,7 @@ static inline const struct row *fetch_row(const struct index *index, const char 
     uint64_t wanted = (uint64_t)key.hash << REGION_OFFSET_BITS;
     uint64_t offset = *first_not_below(home_of(index, base, key.hash), wanted) - wanted;
     const char *row = base + (offset & -(uint64_t)(is_offset(offset) & (key.data != NULL)));
-    __builtin_prefetch(row);
-    __builtin_prefetch(row + 48);
+    row_prefetch((const struct row *)row);
     return (const struct row *)row;
 }
 

@@ -14,8 +14,8 @@ struct ladder {
     uint64_t low; /* where the buckets start */
     uint32_t count;
     uint32_t last_bucket;
-    uint32_t shift; /* log2 of a bucket's width */
-    struct pair rungs[];
+    uint32_t shift;                   /* log2 of a bucket's width */
+    _Alignas(16) struct pair rungs[]; /* so that none lies in two cache lines */
     /* uint32_t buckets[last_bucket + 2]: the rung in force where each starts */
 };
 

@@ -34,7 +34,8 @@ static inline enum reading moment_value(const struct moment *moment, const struc
     return READ_OK;
 }
 
-enum reading date_read(struct text text, const struct notation *notation, struct value *value)
+__attribute__((flatten)) enum reading date_read(struct text text, const struct notation *notation,
+                                                struct value *value)
 {
     struct moment moment;
     enum reading reading = moment_read(text, notation, &moment);

@@ -23,21 +23,23 @@ static ALWAYS_INLINE bool read_dotted(struct text text, uint32_t *four, bool *pa
 
     /* Ends past the text's own stand in for missing points, so that the octets need no branch. */
     unsigned ends = lanes_mask(points) | ~0u << text.length;
-    uint32_t octets = 0, excess = 0, zeros = 0;
-    size_t start = 0;
+    uint64_t octets = 0; /* in 16 bits each, the first highest */
+    size_t start = 0, excess = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++, ends &= ends - 1) {
         size_t end = (size_t)__builtin_ctz(ends), count = end - start;
-        uint64_t three = (word_load(text.data + start) & 0x0F0F0F) << (8 * (3 - count) & 63);
-        uint32_t octet = (uint32_t)((three & 0xFF) * 100 + (three >> 8 & 0xFF) * 10 + (three >> 16 & 0xFF));
-        excess |= (count - 1 > 2) | octet >> 8;
-        zeros |= (count > 1) & (text.data[start] == '0');
-        octets = octets << 8 | octet;
+        uint32_t three = (uint32_t)word_load(text.data + start) << (8 * (4 - count) & 31) & 0x0F0F0F00;
+        /* One product sums the tens and the units; the hundreds would overflow their byte in it. */
+        octets = octets << 16 | (((three >> 16) * (10 << 8 | 1) >> 8 & 0xFF) + (three >> 8 & 0xFF) * 100);
+        excess |= count - 1 > 2;
         start = end + 1;
     }
-    if (excess || start != text.length + 1)
+    if (excess || octets & UINT64_C(0xFF00FF00FF00FF00) || start != text.length + 1)
         return false;
-    *four = octets;
+    octets = (octets | octets >> 8) & UINT64_C(0x0000FFFF0000FFFF);
+    unsigned starts = lanes_mask(points) << 1 | 1, digits = lanes_mask(inside & ~points);
+    bool zeros = lanes_mask((lanes)(bytes == '0')) & starts & digits >> 1;
+    *four = (uint32_t)(octets | octets >> 16);
     *padded = zeros;
     return !zeros;
 }

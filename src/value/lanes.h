@@ -3,6 +3,10 @@
 
 #include "base/text.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first byte of a word must be its lowest");
 
 enum { LANES = 16 };
@@ -39,16 +43,24 @@ static inline lanes lanes_between(lanes bytes, unsigned char low, unsigned char 
     return (lanes)((lanes)(bytes - low) <= (unsigned char)(high - low));
 }
 
-static inline bool lanes_any_high(lanes bytes)
-{
-    lane_words words = (lane_words)bytes;
-    return (words[0] | words[1]) & EVERY_BYTE(0x80);
-}
-
 /* Bit n is the high bit of lane n. */
 static inline unsigned lanes_mask(lanes bytes)
 {
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)bytes);
+#else
     const uint64_t gather = UINT64_C(0x0002040810204081);
     lane_words words = (lane_words)(bytes & 0x80);
     return (unsigned)(words[0] * gather >> 56 | words[1] * gather >> 56 << 8);
+#endif
+}
+
+static inline bool lanes_any_high(lanes bytes)
+{
+#ifdef __SSE2__
+    return lanes_mask(bytes) != 0;
+#else
+    lane_words words = (lane_words)bytes;
+    return (words[0] | words[1]) & EVERY_BYTE(0x80);
+#endif
 }

@@ -250,7 +250,9 @@ bool number_explain(enum reading reading, struct text text, const struct notatio
     struct phrase shown = quoted(text);
     if (reading == READ_TOO_LONG) {
         fail(error, "%s has more than %d digits, or an exponent beyond 1000", shown.text, NUMBER_DIGITS);
-        return error_hint(error, "compare it as :text or :digits");
+        return error_hint(error,
+                          "compare it as :text or :digits, or if it stands for no value, name it with %snull",
+                          notation->option_prefix);
     }
     bool by_point = is_numeral(text, DECIMAL_POINT), by_comma = is_numeral(text, DECIMAL_COMMA);
     if (by_point && by_comma) {

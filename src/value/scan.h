@@ -3,7 +3,6 @@
 
 #include "value/lanes.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define COLD __attribute__((cold, noinline))
 
 /* The most digits that 64 bits always hold. */

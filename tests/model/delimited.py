@@ -67,6 +67,8 @@ def quote(cell):
 
 
 def spell(cell, delimiter=","):
+    if delimiter == "\t":
+        return quote(cell) if cell.startswith('"') or any(special in cell for special in "\t\r\n") else cell
     return quote(cell) if any(special in cell for special in delimiter + '"\r\n') else cell
 
 

@@ -278,7 +278,8 @@ static bool write_head(const struct delimited_writer *self, struct buffer *out, 
                            with_titles ? source->preamble.length : source->mark_length, error))
             return false;
     }
-    if (options_given(self->writer.options, OPTION_NO_HEADER) || options_given(self->writer.options, OPTION_COLUMNS))
+    if (options_given(self->writer.options, OPTION_NO_HEADER) ||
+        options_given(self->writer.options, OPTION_COLUMNS))
         return true;
     bool first = !self->splices;
     if (self->splices && !buffer_append_text(out, buffer_text(&source->header), error))

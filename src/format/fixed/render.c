@@ -135,7 +135,8 @@ static char *write_record(struct rendering *rendering, size_t index, char *start
         self->source ? body_of(batch, prefix, index) : (struct body){cell_text(cell_empty(CELL_TEXT)), 0};
     char *at = write_body(rendering, index, body, start + prefix);
     for (size_t i = self->inner_count; at && i < self->count; i++)
-        at = write_text(rendering, &self->slots[i], feed_text(&rendering->feeds[i], index), at);
+        at = write_text(rendering, &self->slots[i],
+                        feed_text(&rendering->feeds[i], index, rendering->batch->count), at);
     if (!at)
         return NULL;
 

@@ -35,8 +35,10 @@ struct feed {
     size_t width;
 };
 
-static inline struct text feed_text(const struct feed *feed, size_t record)
+static inline struct text feed_text(const struct feed *feed, size_t record, size_t count)
 {
+    if (feed->source.rows)
+        row_prefetch(feed->source.rows[MIN(record + ROWS_AHEAD, count - 1)]);
     return feed->source.rows ? row_span(feed->source.rows[record], feed->source.slot, 1)
                              : cell_text(feed->source.cells[record]);
 }

@@ -44,7 +44,7 @@ static bool must_let_through(struct chooser *chooser)
 {
     if (chooser->rereads || !chooser->survey->records)
         return false;
-    if (chooser->request->side == SIDE_TABLE)
+    if (!chooser->self->reader.stream.is_input)
         return chooser->held >= HELD_OF_TABLE;
     return chooser->held >= HELD_OF_INPUT || is_pausing(chooser);
 }
@@ -76,12 +76,13 @@ static bool survey_further(struct chooser *chooser, uint64_t records, bool seeki
     return true;
 }
 
-static bool add_column(struct chooser *chooser, struct text name)
+static bool add_column(struct chooser *chooser, struct text name, bool is_part)
 {
     struct schema *schema = &chooser->self->reader.stream.schema;
     return keys_add(&chooser->columns, chooser->columns.root, &name, chooser->error) &&
            (chooser->columns.count == schema->count ||
-            schema_add(schema, (struct column){.name = name}, chooser->error));
+            schema_add(schema, (struct column){.name = name, .hidden = is_part, .is_part = is_part},
+                       chooser->error));
 }
 
 static bool watch_column(struct chooser *chooser, struct text name, enum key_role role)
@@ -89,7 +90,9 @@ static bool watch_column(struct chooser *chooser, struct text name, enum key_rol
     struct key *key = keys_add_path(&chooser->self->watch.keys, name, chooser->error);
     if (key && key->role != KEY_COLUMN)
         key->role = role;
-    return key && (role != KEY_COLUMN || add_column(chooser, name));
+    /* Where every key is a column already, what lies inside one is not written a second time. */
+    bool is_part = chooser->request->every_column && memchr(name.data, '.', name.length);
+    return key && (role != KEY_COLUMN || add_column(chooser, name, is_part));
 }
 
 /* Makes columns of the paths that `name` fits. If there are two, whoever looks for it will say so. */
@@ -141,7 +144,7 @@ static bool choose_by_survey(struct chooser *chooser)
         return false;
     for (const struct key *key = survey->seen.root->younger; key && key->first_record < sample;
          key = key->younger) {
-        if (key_is_top(key) && !add_column(chooser, key->name))
+        if (key_is_top(key) && !add_column(chooser, key->name, false))
             return false;
     }
     if (!watch_wanted(chooser, sample) || !watch_optional(chooser))
@@ -159,17 +162,17 @@ static bool choose_by_survey(struct chooser *chooser)
 }
 
 /* A column that no option names is one key, even if it has dots. */
-static bool find_sources(struct json_reader *self, bool every_column, struct error *error)
+static bool find_sources(struct json_reader *self, const struct reader_request *request, struct error *error)
 {
     const struct schema *schema = &self->reader.stream.schema;
     struct keys *keys = &self->watch.keys;
-    self->watch.is_complete = every_column;
+    self->watch.is_complete = request->every_column;
     if (!(self->sources = arena_array(&self->arena, schema->count, sizeof *self->sources, error)))
         return false;
     for (size_t i = 0; i < schema->count; i++) {
         struct text name = schema->columns[i].name;
         struct key *key = keys_find_path(keys, keys->root, name);
-        if (every_column) {
+        if (request->every_column || request->shown) {
             if (!key && !(key = keys_add(keys, keys->root, &name, error)))
                 return false;
             key->role = KEY_COLUMN;
@@ -193,7 +196,7 @@ bool json_choose_columns(struct json_reader *self, const char *path, const struc
                               .rereads = self->reader.stream.size && path_descriptor(path, STDIN_FILENO) < 0};
     bool ok = chooser.survey && keys_init(&self->watch.keys, &self->arena, error) &&
               keys_init(&chooser.columns, &chooser.survey->arena, error) && choose_by_survey(&chooser) &&
-              find_sources(self, request->every_column, error) &&
+              find_sources(self, request, error) &&
               (!chooser.rereads || json_start(self, path, request, error));
     schema_release(&chooser.paths);
     if (ok && chooser.survey->wanted_count && !chooser.survey->ended) {

@@ -17,6 +17,7 @@ static size_t splice_usual(const struct rendering *rendering, size_t index)
         struct record record = records[index];
         if (UNLIKELY(record.fate != FATE_MAIN))
             break;
+        row_prefetch(rows[MIN(index + ROWS_AHEAD, count - 1)]);
         const struct row *row = rows[index];
         const char *start = data + record.start, *tail = start + record.length;
         if (UNLIKELY(!record.ending || tail[-1] == '{' || is_blank(tail[-1]) || (row->flags & ROW_SPECIAL) ||
