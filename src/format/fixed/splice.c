@@ -64,7 +64,7 @@ size_t fixed_splice(const struct fixed_writer *self, const struct batch *batch, 
 
         char *added = start + record.length, *at = added;
         for (const struct feed *feed = feeds; at && feed < feeds_end; feed++) {
-            struct text text = feed_text(feed, index, rendering->batch->count);
+            struct text text = feed_text(feed, index, view.count);
             size_t room = feed->width;
             bool is_plain = text.length <= room && room <= PADDING && write_narrow_field(at, text, room);
             at = LIKELY(is_plain) ? at + room : write_other_field(self, at, text, room);
