@@ -13,16 +13,19 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 WERROR ?= OFF
 RUFF ?= $(or $(shell command -v ruff),build-ruff/bin/ruff)
+WEED ?= $(or $(shell command -v weed),build-weed/bin/weed)
 PEERS ?= build-bench/peers
 DATA ?= build-bench/data
 
 BUILD_PACKAGES = gcc libc6-dev cmake libutf8proc-dev libxxhash-dev libisal-dev libzstd-dev libzip-dev \
-	libexpat1-dev libxlsxwriter-dev libsqlite3-dev libpq-dev unixodbc-dev libyaml-dev
+	libexpat1-dev libxlsxwriter-dev libsqlite3-dev libpq-dev unixodbc-dev libyaml-dev libcurl4-openssl-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libjansson-dev python3-pytest python3-pytest-xdist \
-	python3-hypothesis python3-openpyxl tzdata zstd sqlite3
+	python3-hypothesis python3-openpyxl tzdata zstd sqlite3 openssl
 ARM64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-ARM64_LIBRARIES = libutf8proc2 libutf8proc-dev libcmocka0 libcmocka-dev libjansson4 libjansson-dev
-SERVER_PACKAGES = postgresql-15 mariadb-server-core mariadb-client-core odbc-postgresql odbc-mariadb libsqliteodbc
+ARM64_LIBRARIES = libutf8proc2 libutf8proc-dev libcmocka0 libcmocka-dev libjansson4 libjansson-dev \
+	libcurl4-openssl-dev
+SERVER_PACKAGES = postgresql-15 mariadb-server-core mariadb-client-core odbc-postgresql odbc-mariadb libsqliteodbc \
+	curl
 OFFICE_PACKAGES = libreoffice-calc gnucobol3
 LINT_PACKAGES = $(TEST_PACKAGES) clang-format clang-tidy mypy
 BENCH_PACKAGES = $(BUILD_PACKAGES) $(SERVER_PACKAGES) time isal zstd
@@ -93,7 +96,8 @@ test-office: test-build
 	$(call pytest,build/keyway,office)
 
 # In one process, so that each server starts once.
-test-servers: test-build
+test-servers: export WEED := $(abspath $(WEED))
+test-servers: test-build $(filter build-weed/%,$(WEED))
 	@scripts/need $(SERVER_PACKAGES)
 	@$(call build,build-asan,-DCMAKE_BUILD_TYPE=Debug -DKEYWAY_SANITIZE=address$(COMMA)undefined,keyway)
 	$(call pytest,build/keyway,servers) -n 0
@@ -113,6 +117,9 @@ lint: $(filter build-ruff/%,$(RUFF))
 
 build-ruff/bin/ruff:
 	micromamba create --quiet --yes --prefix '$(CURDIR)/build-ruff' --channel conda-forge ruff=0.16
+
+build-weed/bin/weed:
+	micromamba create --quiet --yes --prefix '$(CURDIR)/build-weed' --channel conda-forge seaweedfs=4.18
 
 bench:
 	@scripts/need $(BENCH_PACKAGES)

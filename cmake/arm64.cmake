@@ -5,6 +5,7 @@ set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 
 cmake_path(SET libraries NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../build-arm64/root/usr/lib/aarch64-linux-gnu)
 set(CMAKE_LIBRARY_PATH ${libraries})
+set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${libraries}/../../include/aarch64-linux-gnu)
 set(CMAKE_EXE_LINKER_FLAGS_INIT -L${libraries})
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${libraries})
 

@@ -4,6 +4,7 @@
 #include "cli/destinations.h"
 #include "cli/progress.h"
 #include "io/output.h"
+#include "source/stage_sweeper.h"
 
 /* Makes a closed pipe and a file past its size limit errors of the write, rather than the process's end. */
 void signals_ignore_write_faults(void);
@@ -13,6 +14,7 @@ struct interruptible {
     struct outputs *outputs;
     const struct destinations *destinations;
     struct progress *progress;
+    struct sweeper *sweeper;
 };
 
 /* Catches SIGINT, SIGTERM and SIGHUP, except those that the process was started ignoring. */

@@ -30,6 +30,12 @@ static bool format_by_extension(const char *path, enum format_name *format)
     return false;
 }
 
+/* Under --to fixed, a layout is the output's if the input has another format. */
+static bool lays_out_output(const struct options *options, enum side side)
+{
+    return side == SIDE_INPUT && options_number(options, OPTION_TO, FORMAT_CSV) == FORMAT_FIXED;
+}
+
 enum format_name format_for_input(const struct options *options, enum side side, const char *path,
                                   bool *stated)
 {
@@ -37,11 +43,12 @@ enum format_name format_for_input(const struct options *options, enum side side,
     *stated = true;
     if (options_given(options, option_on(side, OPTION_FORMAT)))
         return (enum format_name)options_number(options, option_on(side, OPTION_FORMAT), format);
-    if (options_given(options, option_on(side, OPTION_LAYOUT)) ||
-        options_given(options, option_on(side, OPTION_COPYBOOK)))
-        return FORMAT_FIXED;
-    *stated = format_by_extension(path, &format);
-    return format;
+    bool has_layout = options_given(options, option_on(side, OPTION_LAYOUT)) ||
+                      options_given(options, option_on(side, OPTION_COPYBOOK));
+    if (format_by_extension(path, &format) && (!has_layout || lays_out_output(options, side)))
+        return format;
+    *stated = has_layout;
+    return has_layout ? FORMAT_FIXED : FORMAT_CSV;
 }
 
 bool format_stays(enum format_name from, enum format_name to)
@@ -63,6 +70,8 @@ static bool check_options(const struct reader_request *request, const char *name
         {OPTION_SHEET, OPTION_RANGE, &format_xlsx, "workbooks"},
     };
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        if (owners[i].format == &format_fixed && lays_out_output(request->options, request->side))
+            continue;
         for (enum option option = owners[i].first; option <= owners[i].last; option++) {
             if (format == owners[i].format ||
                 !options_given(request->options, option_on(request->side, option)))
@@ -88,11 +97,13 @@ struct reader *reader_open(const char *path, const struct reader_request *reques
         .operations = format->stream_operations,
         .name = strcmp(path, "-") == 0 ? "standard input" : path,
         .unit = "line",
-        .is_input = request->side == SIDE_INPUT,
+        .is_input = request->side == SIDE_INPUT && !request->is_message,
+        .is_message = request->is_message,
     };
     reader->format = name;
     reader->format_stated = stated;
     if (!check_options(request, reader->stream.name, format, error) ||
+        (request->fetch && !(path = request->fetch(request->fetch_context, path, error))) ||
         !format->open(reader, path, request, error)) {
         stream_close(&reader->stream);
         return NULL;
@@ -108,6 +119,7 @@ bool reader_start(struct reader *reader, const char *path, const struct reader_r
     enum option option = option_on(request->side, OPTION_ENCODING);
     struct input_request wanted = {
         .path = path,
+        .name = reader->stream.name,
         .encoding = decode ? options_text(request->options, option) : NULL,
         .encoding_option = request->side == SIDE_TABLE ? "--table-encoding" : "--encoding",
     };
@@ -124,7 +136,7 @@ bool reader_start(struct reader *reader, const char *path, const struct reader_r
     if (chunker_peek(chunker).length)
         return !decode || signature_check_text(&reader->stream, chunker_peek(chunker), error);
     fail(error, "%s is empty", reader->stream.name);
-    return error_hint(error, "whatever made it may have failed; a file with no records still has its header");
+    return error_hint(error, "whatever made it may have failed; with no records, a file still holds a header or []");
 }
 
 void reader_cancel(struct stream *stream)

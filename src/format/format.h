@@ -15,7 +15,11 @@ struct reader_request {
     size_t optional_count;
     bool every_column;          /* all columns will be asked for, and not only those */
     bool shown;                 /* those that the first records have will be, to be looked at */
+    bool is_message;            /* a table that is being stored, though it has the input's options */
     const struct reader *first; /* for a later input, whose columns must come out as this one's */
+    /* If set, a path is only a name: this brings the file, and says where to open it, or returns NULL. */
+    const char *(*fetch)(void *context, const char *name, struct error *error);
+    void *fetch_context;
 };
 
 /* The first member of each format's stream. Closing the stream closes the reader. */

@@ -87,14 +87,16 @@ static bool add_layer(struct input *input, struct transform *transform)
 
 struct input *input_open(const struct input_request *request, struct error *error)
 {
-    const char *name = strcmp(request->path, "-") ? request->path : "standard input";
+    const char *name = request->name                ? request->name
+                       : strcmp(request->path, "-") ? request->path
+                                                    : "standard input";
     struct input *input = memory_allocate(1, sizeof *input + strlen(name) + 1, error);
     if (!input)
         return NULL;
     strcpy(input->name, name);
     input->descriptor = input->alarm = -1;
 
-    const struct codec *codec = codec_of_path(request->path);
+    const struct codec *codec = codec_of_path(name);
     input->compressed = codec != NULL;
     if (encoding_find(&input->encoding, request->encoding, request->encoding_option, error) &&
         open_file(input, request->path, error) &&

@@ -7,6 +7,7 @@ struct input;
 
 struct input_request {
     const char *path;            /* "-" is standard input; `.gz` and `.zst` are decompressed */
+    const char *name;            /* if set, it stands for the path in messages, and its extension counts */
     const char *encoding;        /* an iconv name, or NULL to leave the bytes as they are */
     const char *encoding_option; /* named in hints: "--table-encoding" */
 };

@@ -11,4 +11,5 @@ struct observer {
     /* After each chunk: the bytes read of the file `name`, of `total` (0 if unknown), and its records so far.
      */
     void (*progress)(void *context, const char *name, uint64_t done, uint64_t total, uint64_t records);
+    struct sweeper *sweeper; /* removes staging folders when a signal ends the run; may be NULL */
 };

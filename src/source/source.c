@@ -39,6 +39,9 @@ struct source *source_create(const struct options *options, enum side side, cons
         return NULL;
     bool traces = observer->trace && options_number(options, OPTION_TRACE, TRACE_NORMAL) >= TRACE_VERBOSE;
     struct source model = {NULL, kind_of(options, name), options, side, name, traces ? observer : NULL, 0};
+    model.caller = observer;
+    if (options_given(options, OPTION_EXPORT_SQL) || options_given(options, OPTION_STAGE))
+        return staged_source_create(&model, error);
     return creators[model.kind](&model, error);
 }
 

@@ -80,9 +80,9 @@ static bool copy_input(struct input *input, int descriptor, struct error *error)
     return fail(error, "%s is larger than a workbook's limit of %d GiB", input_name(input), SPOOL_LIMIT_GIB);
 }
 
-static int open_copy(const char *path, struct error *error)
+static int open_copy(const char *path, const char *name, struct error *error)
 {
-    struct input *input = input_open(&(struct input_request){.path = path}, error);
+    struct input *input = input_open(&(struct input_request){.path = path, .name = name}, error);
     if (!input)
         return -1;
     int descriptor = spool_create(error);
@@ -97,9 +97,9 @@ static int open_copy(const char *path, struct error *error)
 int container_open(const char *path, const char *name, uint64_t *size, struct error *error)
 {
     struct stat status;
-    bool is_plain = path_descriptor(path, STDIN_FILENO) < 0 && path_compression(path) == COMPRESSION_NONE &&
+    bool is_plain = path_descriptor(path, STDIN_FILENO) < 0 && path_compression(name) == COMPRESSION_NONE &&
                     stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    int descriptor = is_plain ? open(path, O_RDONLY | O_CLOEXEC) : open_copy(path, error);
+    int descriptor = is_plain ? open(path, O_RDONLY | O_CLOEXEC) : open_copy(path, name, error);
     if (descriptor < 0) {
         if (is_plain)
             fail_system(error, "cannot read %s", quoted(text_of(path)).text);
