@@ -4,6 +4,7 @@ import os
 import random
 import resource
 import shlex
+import sqlite3
 import time
 
 import pytest
@@ -129,6 +130,27 @@ def test_a_table_that_changes_while_it_is_read_is_not_kept(keyway):
             records.write("k\na\n")
         assert b"not kept" in process.communicate()[1]
     assert keyway(GET).out == "v\n2\n"
+
+
+def test_a_database_is_trusted_for_its_max_age(keyway):
+    database = sqlite3.connect(keyway.folder / "t.db", isolation_level=None)
+    database.executescript("CREATE TABLE t(k TEXT, v INTEGER); INSERT INTO t VALUES ('a', 1)")
+    line = "get a --db sqlite:t.db --table t --on k --to jsonl --cache disk"
+    keyway(line, status=2).says("--max-age")
+    assert keyway(f"{line} --max-age 1h").out == '{"v":1}\n'
+    database.execute("UPDATE t SET v = 2")
+    assert keyway(f"{line} --max-age 1h").out == '{"v":1}\n'
+    assert keyway(f"{line} --max-age 1h --refresh").out == '{"v":2}\n'
+    database.execute("UPDATE t SET v = 3")
+    database.close()
+    time.sleep(0.02)
+    assert keyway(f"{line} --max-age 10ms").out == '{"v":3}\n'
+
+
+def test_preview_makes_no_index(keyway):
+    keyway.write("t.csv", "k,v\na,1\n")
+    keyway("preview t.csv --table t.csv --on k --cache disk")
+    assert keyway.files() == ["t.csv"]
 
 
 def test_refresh_and_max_age(keyway):

@@ -58,7 +58,8 @@ def test_big_groups_and_scales_spill_too(keyway, big_table, options):
         "r.csv", "key,side,value,name\nk5,a,301,a name that is long 77\nk,b,9,a name that is long 5x\n"
     )
     line = f"enrich r.csv --table {big_table} --add low {options}"
-    assert keyway(line, "--memory", "1M", env={"TMPDIR": keyway.folder}).out == keyway(line).out
+    spilled = keyway(f"{line} --memory 1M --trace verbose", env={"TMPDIR": keyway.folder})
+    assert spilled.says("went to disk").out == keyway(line).out
     assert keyway.files() == ["r.csv"]
 
 

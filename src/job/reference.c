@@ -3,6 +3,8 @@
 #include "job/cache.h"
 #include "options/amount.h"
 
+#include <stdio.h>
+
 /* The part of --memory that is left for the program itself, and for the chunk that each thread carries. */
 enum { PROGRAM_MEMORY = 2 << 20, THREAD_MEMORY = 6 << 20 };
 
@@ -101,6 +103,12 @@ static bool load_afresh(struct reference *reference, struct load_request request
     request.wanted = filter;
     ok = ok && lookup_load(reference->lookup, &request, error);
     memory_free(filter);
+    const struct observer *tracer = reference->source->observer;
+    if (ok && tracer && reference->budget.spilled) {
+        char line[80];
+        snprintf(line, sizeof line, "spill: %.1f MB went to disk", (double)reference->budget.spilled / 1e6);
+        tracer->trace(tracer->context, line);
+    }
     return ok;
 }
 

@@ -254,6 +254,7 @@ bool image_check_keys(struct image *image, const struct lookup *lookup, const st
     struct seal *seal = &image->seal;
     size_t cells = FIRST_ADDED_SLOT + lookup->added_count;
     for (size_t i = 0; i < count && !seal->whole; i++) {
+        seal_prefetch(seal, &lookup->index, keys[MIN(i + 2, count - 1)], keys[MIN(i + 1, count - 1)]);
         const struct row *answer = NULL;
         if (keys[i].data && !seal_find(seal, &lookup->index, keys[i], cells, &answer))
             return false;

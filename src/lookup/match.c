@@ -258,8 +258,8 @@ bool matcher_walk(struct matcher *matcher, size_t record, struct arena *arena)
                         table_at(&lookup->table, group.members),
                         group.member_count,
                         .narrowest = UINT64_MAX};
-    walk.found =
-        buffer_reuse(&matcher->candidates, group.member_count * sizeof(struct row *), matcher->chooser.error);
+    walk.found = slab_reuse(&matcher->candidates, lookup->table.region.budget,
+                            group.member_count * sizeof(struct row *), matcher->chooser.error);
     if (!walk.found)
         return false;
     if (!lookup->indexed)
@@ -277,7 +277,7 @@ bool matcher_walk(struct matcher *matcher, size_t record, struct arena *arena)
 
 void matcher_release(struct matcher *matcher)
 {
-    buffer_release(&matcher->candidates);
+    slab_release(&matcher->candidates);
     chooser_release(&matcher->chooser);
 }
 

@@ -18,7 +18,7 @@ struct matcher {
 
     struct probe *probes;
     const struct pair **rungs[2]; /* for the probe's points, and its reversed ones */
-    struct buffer candidates;
+    struct slab candidates;
     struct chooser chooser;
 };
 

@@ -6,6 +6,7 @@
 enum {
     TASK_BLOCKS = 4096,
     BLOCKS_FOR_THREADS = 4 * TASK_BLOCKS,
+    SLOTS_GUESSED = 3,
     SLOTS_READ_AHEAD = 8, /* no fewer than index_find counts at once */
 };
 
@@ -76,13 +77,41 @@ bool seal_check_row(struct seal *seal, const struct row *row, size_t cells)
     return seal_check(seal, row, row_bound(row, 0)) && seal_check(seal, row, row_bound(row, cells));
 }
 
+static uint64_t tag_of(struct key key)
+{
+    return key.hash & ((1u << INDEX_TAG_BITS) - 1);
+}
+
+/* The directory comes from the head, which has been checked. */
+static const uint64_t *home_of(const struct seal *seal, const struct index *index, struct key key)
+{
+    const struct index_partition *partition = &index->partitions[key.hash >> INDEX_TAG_BITS];
+    return (const uint64_t *)(const void *)(seal->base + partition->slots) +
+           (tag_of(key) * partition->size >> INDEX_TAG_BITS);
+}
+
+static ALWAYS_INLINE void prefetch_block(const struct seal *seal, uint64_t offset)
+{
+    if (offset >= seal->size)
+        return;
+    __builtin_prefetch(&seal->sums[offset / SEAL_BLOCK]);
+    for (size_t line = 0; line < SEAL_BLOCK; line += 64)
+        __builtin_prefetch(seal->base + offset / SEAL_BLOCK * SEAL_BLOCK + line);
+}
+
+void seal_prefetch(const struct seal *seal, const struct index *index, struct key later, struct key next)
+{
+    prefetch_block(seal, (uint64_t)((const char *)home_of(seal, index, later) - seal->base));
+    const uint64_t *slots = home_of(seal, index, next);
+    for (size_t i = 0; i < SLOTS_GUESSED; i++)
+        prefetch_block(seal, slots[i] - (tag_of(next) << REGION_OFFSET_BITS));
+    __asm__ volatile(""); /* or the compiler takes this for a function that does nothing */
+}
+
 bool seal_find(struct seal *seal, const struct index *index, struct key key, size_t cells,
                const struct row **row)
 {
-    const struct index_partition *partition = &index->partitions[key.hash >> INDEX_TAG_BITS];
-    const uint64_t tag = key.hash & ((1u << INDEX_TAG_BITS) - 1);
-    const uint64_t *slot = (const uint64_t *)(const void *)(seal->base + partition->slots) +
-                           (tag * partition->size >> INDEX_TAG_BITS);
+    const uint64_t tag = tag_of(key), *slot = home_of(seal, index, key);
     *row = NULL;
     for (; seal_check(seal, slot, SLOTS_READ_AHEAD * sizeof *slot); slot++) {
         uint64_t own_tag = *slot >> REGION_OFFSET_BITS;

@@ -30,3 +30,6 @@ bool seal_check_row(struct seal *seal, const struct row *row, size_t cells);
 /* Sets the key's row, or NULL, and checks all that index_find reads for it, and `cells` of the row. */
 bool seal_find(struct seal *seal, const struct index *index, struct key key, size_t cells,
                const struct row **row);
+
+/* Starts to fetch what seal_find will check: the slots of a later key, and the row of the next. */
+void seal_prefetch(const struct seal *seal, const struct index *index, struct key later, struct key next);
