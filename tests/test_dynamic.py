@@ -10,7 +10,7 @@ VALUES = ["", "x", "y", " x", "a,b", 'q"', "two\nlines", "long" * 80]
 
 
 def model(records, table, mode, options):
-    """The records are (k, a, b), and the table's rows (id, k, a, b, shown). Gives the output and the table."""
+    """The records are (k, a, b), the rows (id, k, a, b, shown). Gives the output and the table."""
     rows = [list(row) for row in table]
     visible = {int(row[1]): row for row in rows if row[1] and row[4] == "y"}
     serial = max((int(row[0]) for row in rows), default=0)
@@ -60,8 +60,8 @@ def test_agrees_with_the_model(keyway, mode):
         result = keyway.enrich(
             delimited.render([["k", "a", "b"], *records]),
             delimited.render([head, *table]),
-            f"--on k:number --where shown=y --add id,held=b --flag found --dynamic {mode} {' '.join(options)} "
-            f"--write-back --stats s.json --threads {random.choice([1, 2, 5])}",
+            f"--on k:number --where shown=y --add id,held=b --flag found --dynamic {mode} "
+            f"{' '.join(options)} --write-back --stats s.json --threads {random.choice([1, 2, 5])}",
             env={"KEYWAY_CHUNK": random.choice([64, 700, 1 << 18])},
         )
         assert result.out == delimited.render([["k", "a", "b", "id", "held", "change", "found"], *written])
@@ -130,7 +130,8 @@ def test_misses_and_existing_columns(keyway):
 def test_json_keeps_what_a_record_lacks(keyway):
     keyway.write("t.csv", "id,k,v\n1,a,5\n")
     records = '{"k":"a"}\n{"k":"a","v":"07"}\n{"k":"a","v":null}\n{"k":"b","v":2}\n'
-    line = "enrich --format jsonl --table t.csv --on k --add id:number,n=v:number --dynamic upsert --generate-key id"
+    line = "enrich --format jsonl --table t.csv --on k --add id:number,n=v:number "
+    line += "--dynamic upsert --generate-key id"
     added = [
         (row["id"], row["n"], row["change"])
         for row in map(json.loads, keyway(line, stdin=records).out.split())

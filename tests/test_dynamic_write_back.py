@@ -5,6 +5,7 @@ import gzip
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -155,14 +156,14 @@ def test_a_stored_table_gets_a_version(keyway):
 
 def make_table(database):
     database.run(
-        "create table t(id integer, k varchar(20), v varchar(40), n decimal(8,2), s varchar(5) default 'dflt');"
+        "create table t(id integer, k varchar(20), v varchar(40), n decimal(8,2), s varchar(5));"
         "insert into t values (1,'a','old',2.5,'y'), (2,'b ','x',null,'y'), (9,'a','hidden',1.5,'n')"
     )
     return ["--db", database.address, "--table", "t"]
 
 
 def rows_of(database):
-    query = "select id, k, coalesce(v, 'null'), coalesce(cast(round(n * 100) as integer), -1), s from t order by id"
+    query = "select id, k, coalesce(v, 'null'), coalesce(cast(n * 100 as integer), -1), s from t order by id"
     return [line.split("\t") for line in database.run(query).splitlines()]
 
 
@@ -218,10 +219,38 @@ def test_a_database_allows_changes_to_other_rows(keyway, database):
     assert [row[2] for row in rows_of(database)] == ["new", "theirs", "hidden", "last"]
 
 
-def test_rows_that_a_collation_confuses_are_left_alone(keyway, sqlite):
-    sqlite.run("create table t(k text collate nocase, v text); insert into t values ('a','1'), ('A','2')")
-    keyway(f"enrich {UPSERT} --table t --db", sqlite.address, stdin=RECORDS, status=1).says("cannot tell")
-    assert sqlite.run("select * from t") == "a\t1\nA\t2\n"
+def test_a_collation_confuses_no_rows(keyway, database):
+    kind = {"sqlite": "text collate nocase", "postgresql": "citext", "mysql": "varchar(9)"}[database.dialect]
+    database.run("create extension citext" if kind == "citext" else "select 1")
+    database.run(f"create table t(k {kind}, v varchar(9)); insert into t values ('a','1'), ('A','2')")
+    refuses = database.dialect == "mysql"
+    result = keyway(
+        f"enrich {UPSERT} --table t --db", database.address, stdin="k,v\na,3\nA,4\n", status=int(refuses)
+    )
+    assert ("cannot tell" in result.err) == refuses
+    assert database.run("select * from t order by v") == ("a\t1\nA\t2\n" if refuses else "a\t3\nA\t4\n")
+
+
+def test_one_of_several_rows_is_updated_only_if_it_can_be_told(keyway, database):
+    database.run("create table t(k integer, v integer); insert into t values (1,1), (1,2), (2,5), (2,5)")
+    line = f"enrich {UPSERT} --multiple max --table t --db"
+    keyway(line, database.address, stdin="k,v\n1,3\n")
+    keyway(line, database.address, stdin="k,v\n1,4\n2,6\n", status=1).says("cannot tell")
+    assert database.run("select v from t order by v").split() == ["1", "3", "5", "5"]
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize("driver", ["postgres", "odbc-mariadb"])
+def test_a_change_that_commits_while_the_lock_is_awaited_is_seen(keyway, new_database, driver):
+    database = new_database(driver)
+    nap, naps = {
+        "postgresql": ("pg_sleep(0.7)", "pg_stat_activity where wait_event = 'PgSleep'"),
+        "mysql": ("sleep(0.7)", "information_schema.processlist where state = 'User sleep'"),
+    }[database.dialect]
+    with ThreadPoolExecutor() as pool, paused(keyway, make_table(database), options="--where s=y") as process:
+        pool.submit(database.run, f"begin; insert into t values (3,'z','theirs',1,'y'); select {nap}; commit")
+        wait_until(lambda: database.run(f"select 1 from {naps}"))
+    assert_refused(keyway, process, "has appeared")
 
 
 @pytest.mark.servers
@@ -231,7 +260,8 @@ def test_a_server_that_stops_midway_loses_nothing(keyway, new_database, driver):
     table = make_table(database)
     before = rows_of(database)
     database.run(
-        "create function nap() returns trigger language plpgsql as 'begin perform pg_sleep(60); return new; end';"
+        "create function nap() returns trigger language plpgsql as "
+        "'begin perform pg_sleep(60); return new; end';"
         "create trigger nap before insert on t for each row execute function nap()"
     )
     keyway.write("r.csv", RECORDS)

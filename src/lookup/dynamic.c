@@ -58,10 +58,14 @@ static struct row *pack(const struct turn *turn, size_t count, struct arena *are
     }
     struct row_shape shape = row_shape_of(count, length, kinds != CELL_TEXT);
     struct row *row = arena_take(arena, shape.size, error);
-    if (row) {
-        row_pack(row, shape, turn->columns, count, 0, lookup->table.separator);
-        row_mark_special(row, FIRST_ADDED_SLOT, lookup->added_count, lookup->table.separator);
-    }
+    if (!row)
+        return NULL;
+    row_pack(row, shape, turn->columns, count, 0, lookup->table.separator);
+    /* From the cells and not from the row, since reading bytes that have just been written stalls. */
+    size_t special = 0;
+    for (size_t i = 0; i < lookup->added_count; i++)
+        special += count_special(cell_text(turn->cells[FIRST_ADDED_SLOT + i]), lookup->table.separator);
+    row->flags |= special ? ROW_SPECIAL : 0;
     return row;
 }
 
@@ -276,7 +280,7 @@ bool dynamic_settle(struct dynamic *dynamic, struct lookahead *records, struct e
     turn.cells[change] = change_cell(dynamic);
     return (lookup->miss_row = pack(&turn, change + 1, &lookup->arena, error)) &&
            (dynamic->unborn = mark(&turn, pack(&turn, change + 1, &lookup->arena, error), CHANGE_INSERTED)) &&
-           feeds_settle(&dynamic->feeds, dynamic->binding, records, error) &&
+           feeds_settle(&dynamic->feeds, lookup, dynamic->binding, records, error) &&
            changed_rows_init(&dynamic->rows, lookup->table.region.budget, error);
 }
 

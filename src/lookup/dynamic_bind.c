@@ -216,10 +216,9 @@ bool feeds_bind(struct feeds *feeds, struct lookup *lookup, const struct binding
            bind_exceptions(&binder, OPTION_IGNORE_CHANGES) && list_feeds(&binder) && make_slots(&binder);
 }
 
-bool feeds_settle(struct feeds *feeds, const struct binding *binding, struct lookahead *records,
-                  struct error *error)
+bool feeds_settle(struct feeds *feeds, struct lookup *lookup, const struct binding *binding,
+                  struct lookahead *records, struct error *error)
 {
-    struct lookup *lookup = (struct lookup *)binding->lookup;
     struct table_context context = {&lookup->table, lookup->source, 1};
     for (struct feed *feed = feeds->items; feed < feeds->items + feeds->count; feed++) {
         for (size_t i = 0; i < binding->count; i++) {

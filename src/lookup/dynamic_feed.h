@@ -35,8 +35,8 @@ struct feeds {
 bool feeds_bind(struct feeds *feeds, struct lookup *lookup, const struct binding *binding,
                 const struct stream *input, const struct schema *schema, struct error *error);
 /* Once the lookup is loaded and the binding settled: takes the notations that the data proves. */
-bool feeds_settle(struct feeds *feeds, const struct binding *binding, struct lookahead *records,
-                  struct error *error);
+bool feeds_settle(struct feeds *feeds, struct lookup *lookup, const struct binding *binding,
+                  struct lookahead *records, struct error *error);
 
 /*
  * For each cell of a changed row, what the records offer for it, spelt as the table can read it; NULL where

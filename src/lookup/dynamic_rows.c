@@ -1,6 +1,6 @@
 #include "lookup/dynamic_rows.h"
 
-enum { FEWEST_SLOTS = 64 };
+enum { FEWEST_SLOTS = 1024 };
 
 bool changed_rows_init(struct changed_rows *rows, struct budget *budget, struct error *error)
 {
@@ -10,7 +10,8 @@ bool changed_rows_init(struct changed_rows *rows, struct budget *budget, struct 
 
 void changed_rows_release(struct changed_rows *rows)
 {
-    slab_release(&rows->slab);
+    region_release(&rows->homes[0]);
+    region_release(&rows->homes[1]);
     region_release(&rows->region);
 }
 
@@ -21,11 +22,16 @@ bool changed_rows_reserve(struct changed_rows *rows, size_t more, struct error *
         size *= 2;
     if (size == had)
         return true;
-    struct slab slab = {0};
-    struct changed_slot *slots = slab_reuse(&slab, rows->region.budget, size * sizeof *slots, error);
-    if (!slots)
+    bool in_first = rows->homes[0].base != NULL;
+    struct region *home = &rows->homes[in_first], *former = &rows->homes[!in_first];
+    struct changed_slot *slots = region_init(home, rows->region.budget, error)
+                                     ? region_claim(home, size * sizeof *slots, error)
+                                     : NULL;
+    if (!slots) {
+        region_release(home);
+        *home = (struct region){0};
         return false;
-    memset(slots, 0, size * sizeof *slots);
+    }
     for (size_t i = 0; i < had; i++) {
         if (!rows->slots[i].changed)
             continue;
@@ -34,8 +40,8 @@ bool changed_rows_reserve(struct changed_rows *rows, size_t more, struct error *
             place = (place + 1) & (size - 1);
         slots[place] = rows->slots[i];
     }
-    slab_release(&rows->slab);
-    rows->slab = slab;
+    region_release(former);
+    *former = (struct region){0};
     rows->slots = slots;
     rows->mask = size - 1;
     return true;

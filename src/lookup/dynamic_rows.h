@@ -21,7 +21,7 @@ struct changed_rows {
     struct changed_slot *slots;
     size_t mask;
     size_t count;
-    struct slab slab;
+    struct region homes[2]; /* of the slots, in turn; a region has huge pages, which random probes need */
     struct region region;
     struct region_cursor cursor;
 };

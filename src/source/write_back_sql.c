@@ -143,6 +143,20 @@ static bool say_rows(struct composer *composer, struct shape shape, const struct
     return ok && say(composer, ")) AS changed");
 }
 
+/* Under a case-blind collation two rows could take each other's values, with the count still right. */
+static bool say_same_bytes(struct composer *composer, size_t column, size_t number)
+{
+    enum db_type type = composer->types[column].type;
+    bool is_sqlite = composer->db->dialect == DB_SQLITE;
+    if (!is_sqlite && type != DB_TEXT && type != DB_PADDED && type != DB_UNKNOWN)
+        return true;
+    return say_column(composer, " AND held.", column) &&
+           buffer_print(&composer->sql, composer->error,
+                        is_sqlite ? " COLLATE BINARY = changed.column%zu"
+                                  : "::text COLLATE \"C\" = changed.column%zu::text",
+                        number);
+}
+
 /* A join, so that a table without an index is scanned once for all these rows. */
 static bool say_joined_update(struct composer *composer, struct shape shape, const struct pair *rows,
                               size_t count)
@@ -156,16 +170,22 @@ static bool say_joined_update(struct composer *composer, struct shape shape, con
              say_column(composer, term->kind == TERM_SET ? "" : "held.", term->column) &&
              (term->kind == TERM_NULL
                   ? say(composer, " IS NULL")
-                  : buffer_print(&composer->sql, composer->error, " = changed.column%zu", i + 1));
+                  : buffer_print(&composer->sql, composer->error, " = changed.column%zu", i + 1)) &&
+             (term->kind != TERM_EQUAL || say_same_bytes(composer, term->column, i + 1));
     }
     return ok;
+}
+
+static bool joins(const struct composer *composer)
+{
+    return composer->db->dialect == DB_POSTGRESQL || composer->db->dialect == DB_SQLITE;
 }
 
 static bool update_rows(struct composer *composer, struct shape shape, const struct pair *rows, size_t count)
 {
     uint64_t affected;
-    if (!(count == 1 ? say_lone_update(composer, shape, &composer->changes->rows[rows->payload])
-                     : say_joined_update(composer, shape, rows, count)) ||
+    if (!(!joins(composer) ? say_lone_update(composer, shape, &composer->changes->rows[rows->payload])
+                           : say_joined_update(composer, shape, rows, count)) ||
         !execute(composer, &affected))
         return false;
     /* MySQL leaves out of its count a row whose new values were rounded to its old ones. */
@@ -220,7 +240,6 @@ static bool number_shapes(struct composer *composer, struct text_set *shapes, st
 static bool update_all(struct composer *composer)
 {
     size_t total = composer->changes->updated;
-    bool joins = composer->db->dialect == DB_POSTGRESQL || composer->db->dialect == DB_SQLITE;
     struct text_set shapes = {0};
     struct pair *rows = arena_array(&composer->arena, 2 * total, sizeof *rows, composer->error);
     bool ok = rows && number_shapes(composer, &shapes, rows);
@@ -228,7 +247,7 @@ static bool update_all(struct composer *composer)
     for (size_t done = 0, count; ok && done < total; done += count) {
         struct text terms = text_set_at(&shapes, rows[done].key);
         struct shape shape = {(const void *)terms.data, terms.length / sizeof(struct term)};
-        size_t most = MIN(joins ? rows_that_fit(composer, shape.count) : 1, total - done);
+        size_t most = MIN(joins(composer) ? rows_that_fit(composer, shape.count) : 1, total - done);
         for (count = 1; count < most && rows[done + count].key == rows[done].key;)
             count++;
         ok = update_rows(composer, shape, rows + done, count);
