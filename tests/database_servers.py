@@ -1,4 +1,4 @@
-"""Real database servers, each a child process on loopback with a temporary folder. The benchmark uses them too."""
+"""Real database servers for tests and benchmarks, each a child process on loopback in a temporary folder."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ POSTGRES = Path("/usr/lib/postgresql/15/bin")
 
 @dataclass
 class Database:
-    """`address` is for --db. `run` takes a script, and gives its rows as lines with tabs between the values."""
+    """`address` is for --db. `run` takes a script, and gives its rows as tab-separated lines."""
 
     dialect: str
     address: str
@@ -56,6 +56,7 @@ class Server:
         self.folder = Path(tempfile.mkdtemp(prefix="keyway-server-"))
         self.port = free_port()
         self.count = 0
+        self.names: list[str] = []
         self.process: subprocess.Popen[bytes] | None = None
         # Neither server will run as root.
         self.options: dict[str, Any] = {"cwd": self.folder}
@@ -106,8 +107,14 @@ class Server:
 
     def new_name(self) -> str:
         self.count += 1
-        self.run(f"create database d{self.count}")
-        return f"d{self.count}"
+        self.names.append(f"d{self.count}")
+        self.run(f"create database {self.names[-1]}")
+        return self.names[-1]
+
+    def drop_databases(self) -> None:
+        """Files that have not reached the disk yet are far quicker to remove."""
+        while self.process and self.names:
+            self.run(f"drop database {self.names.pop()}")
 
 
 class Postgres(Server):
@@ -115,8 +122,8 @@ class Postgres(Server):
 
     stop_signal = signal.SIGQUIT
     settings = (
-        "listen_addresses=127.0.0.1 unix_socket_directories= fsync=off datestyle=German timezone=Asia/Kolkata "
-        "extra_float_digits=-3 bytea_output=escape"
+        "listen_addresses=127.0.0.1 unix_socket_directories= fsync=off datestyle=German "
+        "timezone=Asia/Kolkata extra_float_digits=-3 bytea_output=escape"
     )
 
     def prepare(self) -> None:
@@ -170,8 +177,8 @@ class MariaDB(Server):
         return ["/usr/sbin/mariadbd", *self.common(), *options.split()]
 
     def run(self, script: str, name: str = "") -> str:
-        options = f"--no-defaults -h127.0.0.1 -P{self.port} -u{USER} -p{PASSWORD} -NBr --default-character-set=utf8mb4"
-        return output_of(["mariadb", *options.split(), *name.split()], script)
+        options = f"--no-defaults -h127.0.0.1 -P{self.port} -u{USER} -p{PASSWORD} -NBr {name}"
+        return output_of(["mariadb", *options.split(), "--default-character-set=utf8mb4"], script)
 
     def database(self) -> Database:
         name = self.new_name()

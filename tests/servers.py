@@ -23,7 +23,9 @@ def mariadb_server():
 
 @pytest.fixture
 def new_database(request, tmp_path_factory):
-    """Makes a database for one of the DRIVERS. Its `server`, if it has one, runs even if a test stopped it."""
+    """Makes a database for one of the DRIVERS. Its `server` runs, even if an earlier test stopped it."""
+
+    servers = set()
 
     def make(driver):
         odbc, _, name = driver.rpartition("-")
@@ -34,9 +36,12 @@ def new_database(request, tmp_path_factory):
             server.start()
         made = server.database(bool(odbc)) if name == "postgres" else server.database()
         made.server = server
+        servers.add(server)
         return made
 
-    return make
+    yield make
+    for server in servers:
+        server.drop_databases()
 
 
 @pytest.fixture(params=[DRIVERS[0], *(pytest.param(name, marks=pytest.mark.servers) for name in DRIVERS[1:])])

@@ -66,7 +66,7 @@ static bool learn_dialect(struct odbc *odbc, struct error *error)
     db->most_values = 1000; /* Oracle's limit on a list, and within SQL Server's on a statement */
     if (ask(odbc, SQL_IDENTIFIER_QUOTE_CHAR).text[0] == '`')
         db->name_quote = '`';
-    odbc->wide = db->dialect != DB_POSTGRESQL && db->dialect != DB_SQLITE;
+    odbc->wide = db->dialect != DB_POSTGRESQL && db->dialect != DB_SQLITE && db->dialect != DB_MYSQL;
     odbc->api.SQLGetInfo(odbc->connection, SQL_GETDATA_EXTENSIONS, &odbc->get_data, sizeof odbc->get_data,
                          NULL);
 
