@@ -15,7 +15,9 @@ def duration(seconds: float) -> str:
 
 
 def memory_limit(job: Job) -> float:
-    return job.memory_mb or job.memory_of_table * Path(files_in(job.line)[1]).stat().st_size / 1e6
+    if job.memory_of_table:
+        return job.memory_of_table * Path(files_in(job.line)[1]).stat().st_size / 1e6
+    return job.memory_mb
 
 
 def target(job: Job) -> str:
