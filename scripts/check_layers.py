@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = "base value options batch io format pipeline table db store source lookup job cli".split()
+LAYERS = "base value options batch io format pipeline table db store source lookup rules job cli".split()
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 
 

@@ -39,6 +39,19 @@ bool batch_make_records(struct batch *batch, size_t count)
     return batch->records != NULL;
 }
 
+static bool inherit_routing(struct batch *batch, const struct batch *parent)
+{
+    if ((parent->routes && !(batch->routes = batch_array(batch, batch->count, sizeof *batch->routes))) ||
+        (parent->followers &&
+         !(batch->followers = batch_array(batch, batch->count, sizeof *batch->followers))))
+        return false;
+    for (size_t i = 0; parent->routes && i < batch->count; i++)
+        batch->routes[i] = parent->routes[batch->origins[i]];
+    for (size_t i = 0; parent->followers && i < batch->count; i++)
+        batch->followers[i] = parent->followers[batch->origins[i]];
+    return true;
+}
+
 bool batch_derive(struct batch *batch, struct batch *parent, const uint32_t *origins, size_t count)
 {
     batch->records = batch_array(batch, count, sizeof *batch->records);
@@ -51,7 +64,7 @@ bool batch_derive(struct batch *batch, struct batch *parent, const uint32_t *ori
     batch->count = count;
     batch->parent = parent;
     batch->origins = origins;
-    return true;
+    return inherit_routing(batch, parent);
 }
 
 static bool inherit_cells(struct batch *batch, size_t column, struct cell *cells)

@@ -23,6 +23,8 @@ enum fate {
 
 #define FATES_WITH_OUTPUTS (FATE_BAD + 1)
 
+enum { MOST_ROUTES = 64 };
+
 /* A record's place in the batch's bytes. The format says what a tail and an ending are. */
 struct record {
     uint32_t start;
@@ -71,6 +73,10 @@ struct batch {
     size_t skipped;     /* lines */
     size_t padded;
     size_t comments; /* among the records */
+
+    /* Set by rules, for each record of FATE_MAIN; either may be NULL. */
+    uint64_t *routes;       /* a bit for each route that takes it in place of the main output */
+    struct text *followers; /* lines to be written after it, each ending in LF */
 
     /* In a batch made of another's records, some of them repeated. */
     struct batch *parent;

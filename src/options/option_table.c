@@ -3,13 +3,14 @@
 enum {
     STREAMS = TAKER_ENRICH | TAKER_PREVIEW, /* those that read records */
     EVERY = STREAMS | TAKER_GET,
-    READERS = STREAMS | TAKER_LOAD,
+    READERS = STREAMS | TAKER_LOAD | TAKER_RULES,
     SOURCED = EVERY | TAKER_LOAD,                         /* those that read a table from any source */
     CHANGERS = TAKER_LOAD | TAKER_ROLLBACK | TAKER_PRUNE, /* of the store */
 };
 
 static const char *const group_titles[GROUP_COUNT] = {
     [GROUP_STORING] = "The change",
+    [GROUP_RULES] = "Rules",
     [GROUP_MATCHING] = "Matching",
     [GROUP_SEVERAL] = "Several matching rows",
     [GROUP_COLUMNS] = "Added columns",
@@ -109,14 +110,15 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .takers = EVERY, .group = GROUP_SEVERAL,
         .help = "What joins the values of --multiple list (default: |)."},
 
-    [OPTION_ADD] = {"add", .kind = KIND_REPEATABLE, .value = "COLUMNS", .may_be_empty = true, .takers = EVERY,
+    [OPTION_ADD] = {"add", .kind = KIND_REPEATABLE, .value = "COLUMNS", .may_be_empty = true,
+        .takers = EVERY | TAKER_RULES,
         .group = GROUP_COLUMNS,
         .help = "Pick and rename: name,cost=price (default: every column not used in an equality; '' is "
                 "none). price:number makes a JSON number, name:30 a fixed width."},
     [OPTION_ADD_PREFIX] = {"add-prefix", .kind = KIND_TEXT, .value = "TEXT", .may_be_empty = true,
         .takers = EVERY, .group = GROUP_COLUMNS,
         .help = "Put this before each added name."},
-    [OPTION_EXISTING] = {"existing", .kind = KIND_CHOICE, .choices = clashes, .takers = STREAMS,
+    [OPTION_EXISTING] = {"existing", .kind = KIND_CHOICE, .choices = clashes, .takers = STREAMS | TAKER_RULES,
         .group = GROUP_COLUMNS,
         .help = "For a name that the record has: add it as name_2 (default), overwrite it on a match, or "
                 "fill it only where it is empty."},
@@ -133,17 +135,18 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .group = GROUP_OUTPUT,
         .help = "Fail the run if more records than this miss: 100, or 2%."},
     [OPTION_OUTPUT] = {"output", .letter = 'o', .kind = KIND_TEXT, .value = "FILE",
-        .takers = EVERY | TAKER_EXPORT,
+        .takers = EVERY | TAKER_EXPORT | TAKER_RULES,
         .group = GROUP_OUTPUT,
         .help = "Write here, not to standard output. The file appears only if the run succeeds. .gz and "
                 ".zst compress."},
-    [OPTION_TO] = {"to", .kind = KIND_CHOICE, .choices = formats, .takers = EVERY | TAKER_EXPORT,
+    [OPTION_TO] = {"to", .kind = KIND_CHOICE, .choices = formats,
+        .takers = EVERY | TAKER_EXPORT | TAKER_RULES,
         .group = GROUP_OUTPUT,
         .help = "The output's format (default: by its extension, else the input's)."},
     [OPTION_UNMATCHED] = {"unmatched", .kind = KIND_TEXT, .value = "FILE", .takers = STREAMS,
         .group = GROUP_OUTPUT,
         .help = "Send missed records here instead, as they were read."},
-    [OPTION_BAD_ROWS] = {"bad-rows", .kind = KIND_TEXT, .value = "FILE", .takers = STREAMS,
+    [OPTION_BAD_ROWS] = {"bad-rows", .kind = KIND_TEXT, .value = "FILE", .takers = STREAMS | TAKER_RULES,
         .group = GROUP_OUTPUT,
         .help = "Send records that cannot be read here, rather than stop."},
 
@@ -197,12 +200,12 @@ static const struct option_definition definitions[OPTION_COUNT] = {
     [OPTION_TIMEZONE] = {"timezone", .kind = KIND_TEXT, .value = "ZONE", .takers = SOURCED,
         .twin_takers = EVERY, .group = GROUP_VALUES,
         .help = "The zone of times without an offset: Europe/Paris, UTC."},
-    [OPTION_DECIMAL] = {"decimal", .kind = KIND_CHOICE, .choices = marks, .takers = SOURCED,
+    [OPTION_DECIMAL] = {"decimal", .kind = KIND_CHOICE, .choices = marks, .takers = SOURCED | TAKER_RULES,
         .twin_takers = EVERY, .group = GROUP_VALUES,
         .help = "The decimal mark: with comma, 1.234,5 is a number."},
 
     [OPTION_STORE] = {"store", .kind = KIND_TEXT, .value = "PATH",
-        .takers = EVERY | CHANGERS | TAKER_EXPORT | TAKER_SHOW,
+        .takers = EVERY | CHANGERS | TAKER_EXPORT | TAKER_SHOW | TAKER_RULES,
         .group = GROUP_SOURCES,
         .help = "The store's file (default: KEYWAY_STORE, else one in your data folder)."},
     [OPTION_DB] = {"db", .kind = KIND_TEXT, .value = "URL", .takers = SOURCED,
@@ -230,7 +233,7 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .group = GROUP_CACHE,
         .help = "Read the table once (default); keep its index on disk (default for stored tables); or "
                 "ask a database for each batch's keys, remembering the answers or not."},
-    [OPTION_MEMORY] = {"memory", .kind = KIND_TEXT, .value = "SIZE", .takers = EVERY,
+    [OPTION_MEMORY] = {"memory", .kind = KIND_TEXT, .value = "SIZE", .takers = EVERY | TAKER_RULES,
         .group = GROUP_CACHE,
         .help = "What the table may take before it goes to disk, such as 512M (default: half of what is "
                 "allowed)."},
@@ -282,6 +285,16 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .takers = TAKER_PRUNE, .group = GROUP_STORING,
         .help = "How many of the latest versions stay."},
 
+    [OPTION_DD] = {"dd", .kind = KIND_REPEATABLE, .value = "NAME=PATH", .takers = TAKER_RULES,
+        .group = GROUP_RULES,
+        .help = "The file that the rules call DD:NAME (default: the variable DD_NAME)."},
+    [OPTION_ROUTE] = {"route", .kind = KIND_REPEATABLE, .value = "NAME=PATH", .takers = TAKER_RULES,
+        .group = GROUP_RULES,
+        .help = "The file that <OUTPUT> NAME sends records to."},
+    [OPTION_LENIENT] = {"lenient", .kind = KIND_SWITCH, .takers = TAKER_RULES, .group = GROUP_RULES,
+        .help = "A lookup file that cannot be loaded, or is searched by a second key, gives %%RC 3 or 4 "
+                "rather than stop the run."},
+
     [OPTION_ROWS] = {"rows", .kind = KIND_COUNT, .value = "N", .least = 0, .most = UINT32_MAX,
         .takers = TAKER_PREVIEW | TAKER_SHOW, .group = GROUP_PREVIEW,
         .help = "How many records to show (default: 10)."},
@@ -290,15 +303,17 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .help = "How many records to examine (default: 10,000)."},
 
     [OPTION_THREADS] = {"threads", .kind = KIND_COUNT, .value = "N", .least = 1, .most = 1024,
-        .takers = EVERY | TAKER_LOAD | TAKER_EXPORT, .group = GROUP_RUN,
+        .takers = EVERY | TAKER_LOAD | TAKER_EXPORT | TAKER_RULES, .group = GROUP_RUN,
         .help = "How many threads work (default: the CPUs allowed)."},
-    [OPTION_TRACE] = {"trace", .kind = KIND_CHOICE, .choices = traces, .takers = SOURCED, .group = GROUP_RUN,
+    [OPTION_TRACE] = {"trace", .kind = KIND_CHOICE, .choices = traces,
+        .takers = SOURCED | TAKER_RULES, .group = GROUP_RUN,
         .help = "What standard error gets: the summary (normal); only errors (terse); also the plan "
                 "(verbose); also each record's key and outcome (data)."},
-    [OPTION_QUIET] = {"quiet", .letter = 'q', .kind = KIND_SWITCH, .takers = EVERY | CHANGERS,
+    [OPTION_QUIET] = {"quiet", .letter = 'q', .kind = KIND_SWITCH, .takers = EVERY | CHANGERS | TAKER_RULES,
         .group = GROUP_RUN,
         .help = "Print only errors."},
-    [OPTION_STATS] = {"stats", .kind = KIND_TEXT, .value = "FILE", .takers = EVERY, .group = GROUP_RUN,
+    [OPTION_STATS] = {"stats", .kind = KIND_TEXT, .value = "FILE",
+        .takers = EVERY | TAKER_RULES, .group = GROUP_RUN,
         .help = "Write the run's counts as JSON."},
 };
 /* clang-format on */

@@ -13,6 +13,7 @@ enum option_kind {
 
 enum option_group {
     GROUP_STORING,
+    GROUP_RULES,
     GROUP_MATCHING,
     GROUP_SEVERAL,
     GROUP_COLUMNS,
@@ -37,6 +38,7 @@ enum taker {
     TAKER_SHOW = 1 << 5,
     TAKER_ROLLBACK = 1 << 6, /* and drop */
     TAKER_PRUNE = 1 << 7,
+    TAKER_RULES = 1 << 8,
 };
 
 struct choice {

@@ -82,6 +82,10 @@ enum option {
     OPTION_IF_VERSION,
     OPTION_DRY_RUN,
     OPTION_KEEP,
+    /* Rules. */
+    OPTION_DD,
+    OPTION_ROUTE,
+    OPTION_LENIENT,
     /* The run. */
     OPTION_ROWS,
     OPTION_SAMPLE,

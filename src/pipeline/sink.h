@@ -1,13 +1,17 @@
-/* The last step: renders each record for the output of its fate, and writes the chunks in order. */
+/* The last step: renders each record for the outputs that it is bound for, and writes the chunks in order. */
 #pragma once
 
 #include "format/format.h"
 #include "pipeline/pipeline.h"
 
+/* Route n's place among a sink's writers is FIRST_ROUTE + n. Its writer is like the main one: FATE_MAIN. */
+enum { FIRST_ROUTE = FATES_WITH_OUTPUTS, MOST_OUTPUTS = FIRST_ROUTE + MOST_ROUTES };
+
 struct sink {
     struct step step;
-    struct writer *writers[FATES_WITH_OUTPUTS]; /* the sink's own; NULL where a fate has no output */
-    uint64_t written[FATES_WITH_OUTPUTS];
+    struct writer
+        *writers[MOST_OUTPUTS]; /* the sink's own, by fate and then by route; NULL if there is none */
+    uint64_t written[MOST_OUTPUTS];
 };
 
 void sink_init(struct sink *sink);
