@@ -69,7 +69,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Web(ThreadingHTTPServer):
-    """Answers each path with its replies in turn, then with the last. One may be a function of the request."""
+    """Answers each path with its replies in turn, then with the last. One may be a function."""
 
     lingers = False  # stay silent after the reply, until the client leaves
 

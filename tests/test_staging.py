@@ -14,6 +14,7 @@ from remote_servers import isolate, reply, web_server
 
 servers = pytest.mark.servers
 ROWS = "select 'a' k, 1 v"
+HANG = "set client_connection_check_interval = 50; select pg_sleep(30)"
 
 
 def copy(query, name, options="csv header"):
@@ -167,7 +168,7 @@ def interrupt(process, number, has_files):
 @servers
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_removes_the_folder(keyway, postgres, stage, number):
-    sql = copy(ROWS, "t.csv") + "select pg_sleep(20)"
+    sql = copy(ROWS, "t.csv") + HANG
     with keyway.start("get a", *arguments(postgres, stage, sql)) as process:
         interrupt(process, number, lambda: list(stage.glob("*/t.csv")))
 
@@ -196,7 +197,7 @@ def test_s3_is_cleared_after_a_failure_or_a_signal(keyway, postgres, seaweed):
     sql = upload(seaweed, "t.csv")
     keyway("get a", *arguments(postgres, "s3://private", f"{sql} select 1/0"), status=1).says("by zero")
     assert seaweed.keys("private", "keyway-") == []
-    with keyway.start("get a", *arguments(postgres, "s3://private", f"{sql} select pg_sleep(20)")) as process:
+    with keyway.start("get a", *arguments(postgres, "s3://private", sql + HANG)) as process:
         interrupt(process, signal.SIGTERM, lambda: seaweed.keys("private", "keyway-"))
 
 
