@@ -70,7 +70,7 @@ static bool read_max_age(struct disk_cache *cache, struct error *error)
     if (cache->source->operations->stamp)
         return true;
     fail_usage(error, "--cache disk needs --max-age, since nothing tells when %s has changed",
-               cache->source->kind == SOURCE_DATABASE ? "a database's table" : "the file at a URL");
+               options_given(cache->source->options, OPTION_DB) ? "a database's table" : "the file at a URL");
     return error_hint(error, "say how old the rows may be, as in --max-age 15m");
 }
 
