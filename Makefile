@@ -102,6 +102,7 @@ test-servers: test-build $(filter build-weed/%,$(WEED))
 	@$(call build,build-asan,-DCMAKE_BUILD_TYPE=Debug -DKEYWAY_SANITIZE=address$(COMMA)undefined,keyway)
 	$(call pytest,build/keyway,servers) -n 0
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+		LSAN_OPTIONS='suppressions=$(CURDIR)/tests/driver_leaks.txt:print_suppressions=0' \
 		$(call pytest,build-asan/keyway,servers and not slow_under_tools) -n 0
 
 lint: $(filter build-ruff/%,$(RUFF))
