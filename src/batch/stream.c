@@ -12,6 +12,12 @@ bool stream_init_like(struct stream *stream, const struct stream_operations *ope
     return schema_copy(&stream->schema, &model->schema, error);
 }
 
+enum supply stream_next(struct stream *stream, struct batch *batch)
+{
+    enum supply supply = batch_reset(batch) ? stream->operations->read(stream, batch) : SUPPLY_FAILED;
+    return supply == SUPPLY_BATCH && !batch_parse(batch) ? SUPPLY_FAILED : supply;
+}
+
 void stream_cancel(struct stream *stream)
 {
     if (stream->operations->cancel)

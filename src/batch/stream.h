@@ -30,7 +30,8 @@ struct stream_operations {
 struct stream {
     const struct stream_operations *operations;
     const char *name; /* for messages */
-    const char *unit; /* what places are counted in: "line", "record" or "row"; NULL if there is only one */
+    const char
+        *unit; /* what places are counted in: "line", "record" or "row"; NULL if they have no numbers */
     struct schema schema;
     uint64_t size;   /* of the file, or 0 if unknown */
     bool is_input;   /* not a table, so --bad-rows applies */
@@ -42,6 +43,8 @@ struct stream {
 /* Sets up a stream that passes on the records of `model`. It can be closed even on failure. */
 bool stream_init_like(struct stream *stream, const struct stream_operations *operations,
                       const struct stream *model, struct error *error);
+/* For a reader on one thread: resets the batch, then reads and parses the next records into it. */
+enum supply stream_next(struct stream *stream, struct batch *batch);
 void stream_cancel(struct stream *stream);
 /* Takes NULL too. */
 void stream_close(struct stream *stream);

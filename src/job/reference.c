@@ -10,15 +10,15 @@ enum { PROGRAM_MEMORY = 2 << 20, THREAD_MEMORY = 6 << 20 };
 
 static bool open_stream(struct reference *reference, const struct plan *plan, struct error *error)
 {
-    struct reader_request request = {
+    reference->request = (struct reader_request){
         .options = plan->options,
         .side = SIDE_TABLE,
         .named = plan->named[SIDE_TABLE].items,
         .named_count = plan->named[SIDE_TABLE].count,
         .every_column = plan->adds_all || plan_is_dynamic(plan),
     };
-    return (reference->stream = reference->source->operations->open(reference->source, &request, error)) !=
-           NULL;
+    return (reference->stream =
+                reference->source->operations->open(reference->source, &reference->request, error)) != NULL;
 }
 
 static bool set_budget(struct reference *reference, const struct options *options, struct error *error)
@@ -41,6 +41,8 @@ bool reference_open(struct reference *reference, const struct job *job, const st
         return false;
     struct source *source = reference->source;
     source->dry_run = job->dry_run;
+    if (demand_is_wanted(options) && !demand_check_source(source, error))
+        return false;
     if (options_given(options, OPTION_WRITE_BACK) && !job->dry_run &&
         !(reference->write_back = write_back_create(source, error)))
         return false;
@@ -51,7 +53,9 @@ bool reference_open(struct reference *reference, const struct job *job, const st
            (source->kind != SOURCE_FILE || !job->outputs ||
             source_note_file(job->outputs, options, SIDE_TABLE, name, error)) &&
            (reference->lookup =
-                lookup_create(plan, reference->stand_in ? reference->stand_in : reference->stream, error));
+                lookup_create(plan, reference->stand_in ? reference->stand_in : reference->stream, error)) &&
+           (!demand_is_wanted(options) ||
+            (reference->demand = demand_create(reference->lookup, source, &reference->request, error)));
 }
 
 /* The plan was bound to the stand-in's columns, so the source must still have those. */
@@ -120,6 +124,8 @@ bool reference_load(struct reference *reference, struct lookup_wishes wishes, co
                                    .threads = reference->threads,
                                    .observer = job->observer,
                                    .budget = &reference->budget};
+    if (reference->demand)
+        return demand_load(reference->demand, &request, error);
     enum fetch fetch = reference->cache ? cache_fetch(reference->cache, reference->lookup, &request, callers,
                                                       !job->dry_run, error)
                                         : FETCH_WITHOUT;
@@ -136,6 +142,7 @@ bool reference_load(struct reference *reference, struct lookup_wishes wishes, co
 void reference_release(struct reference *reference)
 {
     write_back_close(reference->write_back);
+    demand_destroy(reference->demand);
     lookup_destroy(reference->lookup);
     stream_close(reference->stream);
     stream_close(reference->stand_in);

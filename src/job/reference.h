@@ -3,6 +3,7 @@
 
 #include "job/callers.h"
 #include "job/job.h"
+#include "lookup/demand.h"
 #include "source/write_back.h"
 
 /* Once opened, it must not move. */
@@ -14,7 +15,9 @@ struct reference {
     struct disk_cache *cache; /* or NULL */
     struct stream *stand_in;  /* gives the columns where the cache has a fresh index; else NULL */
     struct stream *stream;    /* the source's; with a stand-in, NULL unless it had to be opened after all */
+    struct reader_request request; /* that it is opened for */
     struct lookup *lookup;
+    struct demand *demand;         /* or NULL */
     struct write_back *write_back; /* or NULL */
 };
 

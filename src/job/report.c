@@ -56,15 +56,17 @@ bool report_plan(const struct run *run, struct error *error)
     const struct lookup *lookup = run->reference.lookup;
     struct buffer line = {0};
     enum instruction_set set;
-    bool ok = cpu_choose(&set, error) &&
-              buffer_print(&line, error, "table: %s rows read, %s kept, %.1f MB in memory, after %.3f s",
-                           counted(lookup->read.records).text, counted(lookup->rows_kept).text,
-                           (double)lookup->table.region.used / 1e6, clock_seconds() - run->started) &&
-              say(run, &line) && describe_conditions(run, &line, error) &&
-              describe_added(run, &line, error) &&
-              buffer_print(&line, error, "threads: %u, with %s instructions", run->threads,
-                           instruction_set_name(set)) &&
-              say(run, &line);
+    bool ok =
+        cpu_choose(&set, error) &&
+        (run->reference.demand
+             ? buffer_print(&line, error, "table: asked for the keys of each batch")
+             : buffer_print(&line, error, "table: %s rows read, %s kept, %.1f MB in memory, after %.3f s",
+                            counted(lookup->read.records).text, counted(lookup->rows_kept).text,
+                            (double)lookup->table.region.used / 1e6, clock_seconds() - run->started)) &&
+        say(run, &line) && describe_conditions(run, &line, error) && describe_added(run, &line, error) &&
+        buffer_print(&line, error, "threads: %u, with %s instructions", run->threads,
+                     instruction_set_name(set)) &&
+        say(run, &line);
     buffer_release(&line);
     return ok;
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "format/chain.h"
+#include "io/path.h"
 #include "job/report.h"
 
 static const char *const standard_input[] = {"-"};
@@ -16,10 +17,10 @@ static const char *const *input_paths(const struct job *job, size_t *count)
 static bool check_standard_input(const struct job *job, struct error *error)
 {
     const char *table = options_text(job->options, OPTION_TABLE);
-    size_t count, readers = table && strcmp(table, "-") == 0;
+    size_t count, readers = table && path_descriptor(table, 0) == 0;
     const char *const *paths = input_paths(job, &count);
     for (size_t i = 0; i < count; i++)
-        readers += strcmp(paths[i], "-") == 0;
+        readers += path_descriptor(paths[i], 0) == 0;
     if (readers < 2)
         return true;
     fail_usage(error, "standard input can be read only once");
@@ -118,7 +119,7 @@ bool run_open_outputs(struct run *run, struct error *error)
     struct write_back *write_back = run->reference.write_back;
     if (write_back && !write_back_open(write_back, run->reference.stream, run->job->outputs, error))
         return false;
-    struct output_request stats = {options_text(options, OPTION_STATS), .option = "--stats"};
+    struct output_request stats = {options_text(options, OPTION_STATS), .option = "--stats", .is_aside = true};
     return !stats.path || (run->stats = outputs_open(run->job->outputs, &stats, error));
 }
 
@@ -136,6 +137,10 @@ bool run_load(struct run *run, struct error *error)
     struct lookup_wishes wishes = {0};
     if (writer)
         wishes = (struct lookup_wishes){writer->separator, writer->keeps_kinds, writer->keeps_arrays};
+    run->step.demand = run->reference.demand;
+    if (measures && run->step.demand &&
+        !demand_check_widths(run->reference.lookup, &run->schema, run->step.columns.first, error))
+        return false;
     if (!reference_load(&run->reference, wishes, writer && !measures ? &callers : NULL, error) ||
         !lookup_step_settle(&run->step, run->input, error) ||
         (measures && !lookup_columns_measure(&run->step.columns, &run->schema,
@@ -186,6 +191,8 @@ bool run_commit(struct run *run, struct report *report, struct error *error)
     if (!prepare_write_back(run, &pledge, error))
         return false;
     const struct lookup *lookup = run->reference.lookup;
+    if (run->reference.demand)
+        demand_trace(run->reference.demand);
     *report = (struct report){
         .records = run->tally.records,
         .matched = run->step.records - run->step.missed,

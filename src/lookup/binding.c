@@ -34,11 +34,6 @@ bool binding_init(struct binding *binding, const struct lookup *lookup, const st
     return true;
 }
 
-static bool has_proof(const struct survey *survey)
-{
-    return survey->day_first.text.length || survey->month_first.text.length;
-}
-
 /* A slow pipe is waited for only while its dates cannot be read. */
 bool binding_prove_dates(struct comparand *comparand, struct lookahead *records, struct error *error)
 {
@@ -61,7 +56,7 @@ bool binding_prove_dates(struct comparand *comparand, struct lookahead *records,
             if (batch->records[i].fate == FATE_MAIN)
                 survey_add(&survey, 1u << TYPE_DATE, cell_text(cells[i]), batch_line(batch, i), notation);
         }
-        if (batch->stalled && survey.filled && (!survey.needs_order || has_proof(&survey)))
+        if (batch->stalled && survey.filled && (!survey.needs_order || survey_has_proof(&survey)))
             break;
     }
     uint64_t line;

@@ -4,6 +4,7 @@
 #include "value/distance.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum pick { PICK_NEITHER, PICK_BEFORE, PICK_AFTER };
 
@@ -303,13 +304,15 @@ bool conflict_explain(const struct binding *binding, struct batch *batch, size_t
     const struct row *a = answer_row(table, conflict, 0), *b = answer_row(table, conflict, 1);
     size_t slot = FIRST_ADDED_SLOT + rows_find_difference(lookup, a, b);
     struct buffer key = {0};
+    char which[64] = "two rows";
+    if (lookup->source->unit)
+        snprintf(which, sizeof which, "%ss %" PRIu64 " and %" PRIu64, lookup->source->unit,
+                 table_line(table, a), table_line(table, b));
     bool ok = binding_describe(binding, batch, record, &key);
     if (ok) {
-        fail(batch->error,
-             "%s matches rows that disagree: in %s, %ss %" PRIu64 " and %" PRIu64 " have %s and %s for %s",
-             key.data, lookup->source->name, lookup->source->unit, table_line(table, a), table_line(table, b),
-             quoted(row_span(a, slot, 1)).text, quoted(row_span(b, slot, 1)).text,
-             quoted(lookup->slots[slot].source.name).text);
+        fail(batch->error, "%s matches rows that disagree: in %s, %s have %s and %s for %s", key.data,
+             lookup->source->name, which, quoted(row_span(a, slot, 1)).text,
+             quoted(row_span(b, slot, 1)).text, quoted(lookup->slots[slot].source.name).text);
         error_hint(batch->error, "%schoose with --multiple first, last, min, max, all or list",
                    only_touch(lookup, a, b) ? "the ranges only touch, so give --inclusive low; or " : "");
     }

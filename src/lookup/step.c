@@ -24,12 +24,11 @@ struct expansion {
     size_t taken; /* of that record's set */
 };
 
-static bool refuse_miss(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
-                        size_t record)
+static bool refuse_miss(struct lookup_state *state, struct batch *batch, size_t record)
 {
-    const struct lookup *lookup = step->binding.lookup;
+    const struct lookup *lookup = state->matcher.binding->lookup;
     state->line.length = 0;
-    if (!binding_describe(&step->binding, batch, record, &state->line))
+    if (!binding_describe(state->matcher.binding, batch, record, &state->line))
         return false;
     if (lookup->plan->missing == MISSING_ERROR)
         fail(batch->error, "%s matches no row of %s, and --missing is error", state->line.data,
@@ -50,7 +49,7 @@ static bool trace(struct lookup_step *step, struct lookup_state *state, struct b
     const struct stream *stream = batch->stream;
     if (!buffer_print(line, batch->error, "%s %" PRIu64 ": ", stream->unit ? stream->unit : "record",
                       batch_line(batch, record)) ||
-        !binding_describe(&step->binding, batch, record, line) ||
+        !binding_describe(state->matcher.binding, batch, record, line) ||
         !buffer_print(line, batch->error, ": %s", matched ? "matched" : "missed"))
         return false;
     step->tracer->trace(step->tracer->context, line->data);
@@ -61,7 +60,7 @@ static bool trace(struct lookup_step *step, struct lookup_state *state, struct b
 static bool judge(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
                   const struct row **rows, uint64_t misses_allowed)
 {
-    const struct lookup *lookup = step->binding.lookup;
+    const struct lookup *lookup = state->matcher.binding->lookup;
     for (size_t i = 0; i < batch->count; i++) {
         row_prefetch(rows[MIN(i + ROWS_AHEAD, batch->count - 1)]);
         if (batch->records[i].fate != FATE_MAIN)
@@ -70,11 +69,11 @@ static bool judge(struct lookup_step *step, struct lookup_state *state, struct b
         if (step->tracer && !trace(step, state, batch, i, !missed))
             return false;
         if (missed && !misses_allowed--)
-            return refuse_miss(step, state, batch, i);
+            return refuse_miss(state, batch, i);
         batch->records[i].fate = missed ? step->missed_fate : FATE_MAIN;
         if (LIKELY(row_role(rows[i]) != ROLE_CONFLICT))
             continue;
-        if (!conflict_explain(&step->binding, batch, i, rows[i]))
+        if (!conflict_explain(state->matcher.binding, batch, i, rows[i]))
             return false;
         batch_fail(batch, i, NULL);
     }
@@ -100,8 +99,8 @@ static size_t fill_misses(const struct lookup *lookup, const struct batch *batch
 static bool deliver(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
                     const struct row **rows, struct flow flow)
 {
-    const struct plan *plan = step->binding.lookup->plan;
-    size_t missed = fill_misses(step->binding.lookup, batch, rows);
+    const struct plan *plan = state->matcher.binding->lookup->plan;
+    size_t missed = fill_misses(state->matcher.binding->lookup, batch, rows);
     bool may_conflict = state->matcher.roles & (1u << ROLE_CONFLICT | 1u << ROLE_GROUP);
     bool is_counted = missed && plan->miss_limit.text && !plan->miss_limit.is_share;
     if ((is_counted || step->tracer) && !flow_take_turn(flow))
@@ -113,7 +112,9 @@ static bool deliver(struct lookup_step *step, struct lookup_state *state, struct
     if ((may_conflict || step->tracer || missed > allowed || (missed && step->missed_fate != FATE_MAIN)) &&
         !judge(step, state, batch, rows, allowed))
         return false;
-    return lookup_columns_fill(&step->columns, batch, rows) && flow_pass(flow, batch);
+    struct lookup_columns columns = step->columns;
+    columns.lookup = state->matcher.binding->lookup;
+    return lookup_columns_fill(&columns, batch, rows) && flow_pass(flow, batch);
 }
 
 bool candidates_check(uint64_t examined, uint64_t records, struct error *error)
@@ -162,7 +163,7 @@ static void portion_add(struct portion *portion, const struct expansion *expansi
 static bool fill_portion(struct lookup_step *step, struct lookup_state *state, struct expansion *expansion,
                          struct portion *portion)
 {
-    const struct lookup *lookup = step->binding.lookup;
+    const struct lookup *lookup = state->matcher.binding->lookup;
     struct matcher *matcher = &state->matcher;
     struct batch *batch = expansion->batch;
     matcher->chooser.bytes_made = 0;
@@ -223,7 +224,7 @@ static bool expand(struct lookup_step *step, struct lookup_state *state, struct 
             !(portion.origins = batch_array(derived, PORTION_RECORDS, sizeof *portion.origins)) ||
             !(portion.rows = batch_array(derived, PORTION_RECORDS, sizeof(struct row *))) ||
             !fill_portion(step, state, &expansion, &portion) ||
-            !keep_unfinished_set(step->binding.lookup, &state->matcher, &expansion) ||
+            !keep_unfinished_set(state->matcher.binding->lookup, &state->matcher, &expansion) ||
             !batch_derive(derived, batch, portion.origins, portion.count) ||
             !deliver(step, state, derived, portion.rows, flow) || derived->failed)
             return false;
@@ -234,13 +235,10 @@ static bool expand(struct lookup_step *step, struct lookup_state *state, struct 
     return true;
 }
 
-static bool lookup_apply(struct step *base, void *own, struct batch *batch, struct flow flow)
+/* Once the matcher has begun. The rows are those of the lookup that it is bound to. */
+static bool answer(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
+                   struct flow flow)
 {
-    struct lookup_step *step = (struct lookup_step *)base;
-    struct lookup_state *state = own;
-    const struct lookup *lookup = step->binding.lookup;
-    if (!matcher_begin(&state->matcher, &step->binding, batch))
-        return false;
     if (step->dynamic.lookup && !dynamic_apply(&step->dynamic, &state->dynamic, batch, state->matcher.keys,
                                                state->matcher.answers, &flow))
         return false;
@@ -249,6 +247,18 @@ static bool lookup_apply(struct step *base, void *own, struct batch *batch, stru
     if (state->matcher.roles & (1u << ROLE_SET | 1u << ROLE_GROUP))
         return expand(step, state, batch, flow);
     return deliver(step, state, batch, state->matcher.answers, flow);
+}
+
+static bool lookup_apply(struct step *base, void *own, struct batch *batch, struct flow flow)
+{
+    struct lookup_step *step = (struct lookup_step *)base;
+    struct lookup_state *state = own;
+    struct edition *edition = NULL;
+    bool ok = (step->demand ? demand_match(step->demand, &state->matcher, &step->binding, batch, &edition)
+                            : matcher_begin(&state->matcher, &step->binding, batch)) &&
+              answer(step, state, batch, flow);
+    edition_let_go(edition);
+    return ok;
 }
 
 static void lookup_stop(struct step *step, void *own)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lookup/columns.h"
+#include "lookup/demand.h"
 #include "lookup/dynamic.h"
 #include "lookup/match.h"
 
@@ -16,6 +17,7 @@ struct lookup_step {
 
     /* The caller may set these before the run. */
     enum fate missed_fate;
+    struct demand *demand;         /* has the rows, in place of the lookup */
     const struct observer *tracer; /* told each record's key and outcome */
 
     _Atomic uint64_t records; /* that were looked up */

@@ -162,8 +162,8 @@ size_t database_most_values(const struct source *source, size_t key_count)
                           : MAX((db->most_values - MOST_FILTER_VALUES) / places_each / key_count, 1);
 }
 
-struct stream *database_open_among(struct source *source, const struct reader_request *request,
-                                   const struct database_key *keys, size_t key_count, struct error *error)
+static struct stream *open_among(struct source *source, const struct reader_request *request,
+                                 const struct database_key *keys, size_t key_count, struct error *error)
 {
     struct database *database = (struct database *)source;
     if (!describe(database, error))
@@ -193,7 +193,25 @@ struct stream *database_open_among(struct source *source, const struct reader_re
 static struct stream *database_open(struct source *source, const struct reader_request *request,
                                     struct error *error)
 {
-    return database_open_among(source, request, NULL, 0, error);
+    return open_among(source, request, NULL, 0, error);
+}
+
+struct stream *database_open_again(struct source *source, const struct reader_request *request,
+                                   const struct stream *model, const struct database_key *keys,
+                                   size_t key_count, struct error *error)
+{
+    struct stream *stream = open_among(source, request, keys, key_count, error);
+    if (!stream)
+        return NULL;
+    stream->unit = NULL;
+    bool same = stream->schema.count == model->schema.count;
+    for (size_t i = 0; same && i < model->schema.count; i++)
+        same = stream->schema.columns[i].type == model->schema.columns[i].type;
+    if (same)
+        return stream;
+    fail(error, "cannot read %s: its columns changed during the run", model->name);
+    stream_close(stream);
+    return NULL;
 }
 
 static bool database_identify(struct source *source, struct buffer *identity, struct error *error)

@@ -26,8 +26,10 @@ struct database_key {
 size_t database_most_values(const struct source *source, size_t key_count);
 
 /*
- * Like the source's `open`, with the same columns, but leaves out rows where a key is none of its values. It
- * may give more rows than those, even all: the caller decides what matches. Counts one query when first read.
+ * Like `model`, which the source opened for the same request, but leaves out rows where a key is none of its
+ * values. It may give more rows than those, even all: the caller decides what matches. Its rows have no
+ * numbers. Counts one query when first read.
  */
-struct stream *database_open_among(struct source *source, const struct reader_request *request,
-                                   const struct database_key *keys, size_t key_count, struct error *error);
+struct stream *database_open_again(struct source *source, const struct reader_request *request,
+                                   const struct stream *model, const struct database_key *keys,
+                                   size_t key_count, struct error *error);
