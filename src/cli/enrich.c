@@ -46,6 +46,8 @@ static void summarise(struct console *console, const struct options *options, co
     if (report->written != report->records)
         add(&summary, ", %s written", counted(report->written).text);
     add(&summary, ", %.*f s", report->seconds < 1 ? 3 : 2, report->seconds);
+    if (!report->table_rows && !report->matched && options_given(options, OPTION_WHERE))
+        add(&summary, "; --where, which takes one test each time it is given, left no row");
     if (report->records && !report->matched)
         add(&summary, "; to see why nothing matched, run `keyway preview` with the same options");
     console_say(console, summary.text);

@@ -1,6 +1,9 @@
 #include "format/chain.h"
 
+#include "io/path.h"
+
 #include <pthread.h>
+#include <unistd.h>
 
 /* Batches point to their own file's reader, so a reader that has ended gives up only its file. */
 struct chain {
@@ -60,6 +63,16 @@ static void chain_close(struct stream *stream)
     memory_free(chain);
 }
 
+/* So that a mistyped name is found before the files ahead of it are worked through. */
+static bool check_paths(const char *const *paths, size_t count, struct error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (path_descriptor(paths[i], STDIN_FILENO) < 0 && access(paths[i], R_OK) != 0)
+            return fail_system(error, "cannot read %s", quoted(text_of(paths[i])).text);
+    }
+    return true;
+}
+
 struct stream *chain_open(struct reader *first, const char *const *paths, size_t count,
                           const struct reader_request *request, struct error *error)
 {
@@ -76,7 +89,8 @@ struct stream *chain_open(struct reader *first, const char *const *paths, size_t
     *chain = (struct chain){
         .paths = paths, .count = count, .request = request, .lock = PTHREAD_MUTEX_INITIALIZER, .opened = 1};
     chain->readers[0] = first;
-    if (stream_init_like(&chain->stream, &operations, &first->stream, error))
+    if (stream_init_like(&chain->stream, &operations, &first->stream, error) &&
+        (request->fetch || check_paths(paths + 1, count - 1, error)))
         return &chain->stream;
     stream_close(&chain->stream);
     return NULL;

@@ -80,7 +80,8 @@ bool outputs_note_source(struct outputs *outputs, const char *path, bool replace
     return buffer_append(&outputs->sources, &source, sizeof source, error);
 }
 
-static bool check_sources(const struct outputs *outputs, struct output *output, struct error *error)
+static bool check_sources(const struct outputs *outputs, struct output *output, bool is_aside,
+                          struct error *error)
 {
     const char *label = output->target.label.text;
     for (size_t i = 0, readers = 0; i < BUFFER_COUNT(&outputs->sources, struct source); i++) {
@@ -95,6 +96,10 @@ static bool check_sources(const struct outputs *outputs, struct output *output, 
             fail_usage(error,
                        "%s is a workbook that this run reads: its other sheets and formulas would be lost",
                        label);
+            return error_hint(error, "give %s another file", output->option);
+        }
+        if (is_aside) {
+            fail_usage(error, "%s would replace %s, which this run reads", output->option, label);
             return error_hint(error, "give %s another file", output->option);
         }
         if (!output->target.staged) {
@@ -141,7 +146,8 @@ struct output *outputs_open(struct outputs *outputs, const struct output_request
         output->encoding = *request->encoding;
 
     bool plain = !output->codec && encoding_is_utf8(&output->encoding);
-    if (!target_find(&output->target, request->path, error) || !check_sources(outputs, output, error) ||
+    if (!target_find(&output->target, request->path, error) ||
+        !check_sources(outputs, output, request->is_aside, error) ||
         !check_unshared(outputs, output, error) ||
         !(plain || (output->packer = packer_open(&output->encoding, output->codec, error)))) {
         output_destroy(output);
@@ -149,6 +155,11 @@ struct output *outputs_open(struct outputs *outputs, const struct output_request
     }
     enlist(outputs, output);
     return target_open(&output->target, error) ? output : NULL;
+}
+
+bool output_is_terminal(const struct output *output)
+{
+    return isatty(output->target.descriptor);
 }
 
 bool output_pack(struct output *output, struct parcel *parcel, struct error *error)

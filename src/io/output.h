@@ -19,11 +19,14 @@ struct output_request {
     const struct encoding *encoding; /* from input_encoding, and copied; NULL writes the bytes as they are */
     /* It is the table being written back: it is renamed first, and not at all if nothing is written to it. */
     bool is_table;
+    bool is_aside; /* it is no version of any file that the run reads, so it may replace none */
 };
 
 /* The output belongs to `outputs`. Devices and pipes are written through. */
 struct output *outputs_open(struct outputs *outputs, const struct output_request *request,
                             struct error *error);
+
+bool output_is_terminal(const struct output *output);
 
 /* The last word on a commit, when every output is ready and none is in place. Zeroed, there is none. */
 struct pledge {

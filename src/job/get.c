@@ -54,6 +54,9 @@ static bool take_keys(struct run *run, struct error *error)
     if (!self)
         return false;
     *self = (struct key_stream){{.operations = &operations, .name = "the key", .size = 1}, .job = run->job};
+    /* Beside a table with decimal commas, a typed 1.200 could mean either. */
+    self->stream.semicolons = run->reference.lookup->source->semicolons ||
+                              plan->spellings[SIDE_TABLE].notation.decimal == DECIMAL_COMMA;
     for (size_t i = 0; i < given; i++) {
         if (!schema_add(&self->stream.schema,
                         (struct column){.name = plan->conditions[i].record, .hidden = true}, error)) {

@@ -119,7 +119,8 @@ bool run_open_outputs(struct run *run, struct error *error)
     struct write_back *write_back = run->reference.write_back;
     if (write_back && !write_back_open(write_back, run->reference.stream, run->job->outputs, error))
         return false;
-    struct output_request stats = {options_text(options, OPTION_STATS), .option = "--stats", .is_aside = true};
+    struct output_request stats = {options_text(options, OPTION_STATS), .option = "--stats",
+                                   .is_aside = true};
     return !stats.path || (run->stats = outputs_open(run->job->outputs, &stats, error));
 }
 

@@ -54,7 +54,19 @@ bool word_as_type(struct text word, enum type *type)
 
 static bool fail_type(struct text word, struct error *error)
 {
+    static const struct {
+        const char *start;
+        enum type type;
+    } synonyms[] = {{"int", TYPE_NUMBER},
+                    {"float", TYPE_NUMBER},
+                    {"dec", TYPE_NUMBER},
+                    {"str", TYPE_TEXT},
+                    {"time", TYPE_DATE}};
     struct nearest nearest = {.wanted = word};
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (text_starts_with(word, text_of(synonyms[i].start)))
+            nearest.wanted = text_of(type_name(synonyms[i].type));
+    }
     for (enum type each = 0; each < TYPE_COUNT; each++)
         nearest_offer(&nearest, text_of(type_name(each)));
     fail_usage(error, "%s is not a type (a name that holds ':' goes in double quotes)", quoted(word).text);

@@ -47,6 +47,19 @@ bool option_find_letter(char letter, enum option *option)
 
 bool option_hint_nearest(struct text name, enum taker taker, struct error *error)
 {
+    static const struct {
+        const char *theirs;
+        enum option ours;
+    } synonyms[] = {
+        {"sep", OPTION_DELIMITER}, {"separator", OPTION_DELIMITER}, {"key", OPTION_ON},
+        {"by", OPTION_ON},         {"select", OPTION_ADD},          {"filter", OPTION_WHERE},
+        {"how", OPTION_MISSING},   {"tolerance", OPTION_WITHIN},    {"charset", OPTION_ENCODING},
+        {"na", OPTION_NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (text_equal(name, text_of(synonyms[i].theirs)) && option_taken_by(synonyms[i].ours, taker))
+            return error_hint(error, "did you mean '%s'?", option_name(synonyms[i].ours).text);
+    }
     struct phrase wanted, names[2][OPTION_COUNT];
     snprintf(wanted.text, sizeof wanted.text, "--%.*s", (int)MIN(name.length, 200), name.data);
     struct nearest nearest = {.wanted = text_of(wanted.text)};

@@ -21,7 +21,9 @@ static struct key *read_part(const struct keying *keying, const struct comparand
             keys[i] = (struct key){key.data, (uint32_t)key.length, 0};
             continue;
         }
-        keys[i] = (struct key){reading == READ_EMPTY && keying->match_empty ? cells[i].data : NULL, 0, 0};
+        /* Under `digits`, text without a digit has no key, but is not empty either. */
+        bool matches = reading == READ_EMPTY && keying->match_empty && !text_trim(cell_text(cells[i])).length;
+        keys[i] = (struct key){matches ? cells[i].data : NULL, 0, 0};
         if (reading != READ_EMPTY && !comparand_refuse(part, batch, i, cells[i], reading))
             return NULL;
     }

@@ -24,9 +24,14 @@ struct clock {
     int parts;
 };
 
-/* h[h] [":" mm [":" ss]] | hh [mm [ss]] */
+/* h[h] [":" mm [":" ss]] | hh [mm [ss]] | hh "." mm "." ss, as DB2 and Oracle write it */
 static struct text scan_other_clock(struct text rest, struct clock *clock)
 {
+    uint64_t pairs;
+    if (scan_shape(&rest, "00.00.00", &pairs)) {
+        *clock = (struct clock){pair_at(pairs, 0), pair_at(pairs, 3), pair_at(pairs, 6), 3};
+        return rest;
+    }
     *clock = (struct clock){0};
     if (!scan_small(&rest, &clock->hour))
         return rest;
@@ -66,12 +71,14 @@ static bool read_wordy_ending(struct text rest, struct clock *clock, bool *has_m
     return !rest.length;
 }
 
-/* time: ("T" | [","] spaces | ":") clock [("." | ",") digits] ending; or the hhmmss of fourteen digits */
+/* time: ("T" | [","] spaces | ":" | "-") clock [("." | ",") digits] ending; or the hhmmss of fourteen digits
+ */
 bool clock_read(struct text rest, bool after_basic_date, struct moment *moment)
 {
     char mark = rest.data[0];
     bool tagged = ascii_lower(mark) == 't';
-    if (LIKELY(tagged | (mark == ' ') | (mark == ':') | (mark == ',')))
+    if (LIKELY(tagged | (mark == ' ') | (mark == ':') | (mark == ',')) ||
+        (mark == '-' && rest.length > 8 && rest.data[3] == '.'))
         rest = text_after(rest, 1);
     else if (!after_basic_date || !is_digit(mark))
         return false;

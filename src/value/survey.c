@@ -6,6 +6,8 @@
 #include "value/number.h"
 #include "value/scan.h"
 
+#include <strings.h>
+
 #define TALLY(survey, type) (&(survey)->types[(type)-TYPE_NUMBER])
 
 static const enum type preference[] = {TYPE_DATE, TYPE_NUMBER, TYPE_IP};
@@ -73,6 +75,38 @@ static unsigned add_value(struct survey *survey, struct sighting seen, const str
     return fits;
 }
 
+static bool is_null_like(struct text text)
+{
+    static const char words[][5] = {"null", "\\n", "na", "n/a", "#n/a", "nan", "none", "nil", "-"};
+    for (size_t i = 0; text.length < sizeof *words && i < COUNT_OF(words); i++) {
+        if (strncasecmp(text.data, words[i], text.length) == 0 && !words[i][text.length])
+            return true;
+    }
+    return false;
+}
+
+/* A number with one sign of currency or per cent, and with a fraction, groups or a minus. */
+static bool is_awkward_amount(struct text text)
+{
+    static const char *const signs[] = {"$", "%", "€", "£", "¥", "₹"};
+    if (!is_digit(text.data[0]) && !is_digit(text.data[text.length - 1]))
+        return false;
+    size_t sign_count = 0;
+    bool is_awkward = false;
+    while (text.length) {
+        size_t length = is_digit(text.data[0]) || memchr(".,- ", text.data[0], 4);
+        is_awkward |= length && memchr(".,-", text.data[0], 3);
+        for (size_t i = 0; !length && i < COUNT_OF(signs); i++) {
+            length = text_starts_with(text, text_of(signs[i])) ? strlen(signs[i]) : 0;
+            sign_count += length > 0;
+        }
+        if (!length)
+            return false;
+        text = text_after(text, length);
+    }
+    return sign_count == 1 && is_awkward;
+}
+
 void survey_add(struct survey *survey, unsigned wanted_types, struct text text, uint64_t place,
                 const struct notation *notation)
 {
@@ -82,7 +116,11 @@ void survey_add(struct survey *survey, unsigned wanted_types, struct text text, 
     survey->wanted_types = wanted_types;
     unsigned fits = add_value(survey, seen, notation);
     survey->filled++;
-    survey->untyped += !fits;
+    if (!fits) {
+        survey->untyped++;
+        survey->null_like += is_null_like(seen.text);
+        survey->amounts += is_awkward_amount(seen.text);
+    }
 #pragma GCC unroll 3
     for (enum type type = TYPE_NUMBER; type < TYPE_COUNT; type++) {
         if (fits & 1u << type)
@@ -96,6 +134,8 @@ void survey_merge(struct survey *into, const struct survey *from)
 {
     into->filled += from->filled;
     into->untyped += from->untyped;
+    into->null_like += from->null_like;
+    into->amounts += from->amounts;
     into->short_years += from->short_years;
     into->wanted_types |= from->wanted_types;
     for (enum type type = TYPE_NUMBER; type < TYPE_COUNT; type++) {
@@ -134,6 +174,12 @@ static bool explain_spoiler(const struct survey *survey, enum type type, const s
                       notation->option_prefix);
 }
 
+static bool is_mostly_text(const struct survey *survey)
+{
+    uint64_t values = survey->filled - survey->null_like;
+    return !values || survey->untyped - survey->null_like - survey->amounts > values / 2;
+}
+
 bool survey_choose(const struct survey *survey, bool may_be_text, const struct notation *notation,
                    enum type *type, uint64_t *place, struct error *error)
 {
@@ -148,7 +194,7 @@ bool survey_choose(const struct survey *survey, bool may_be_text, const struct n
     /* As text, dates with two-digit years would be put in the wrong order. */
     if (survey->short_years > survey->filled / 2) {
         best = TYPE_DATE;
-    } else if (may_be_text && survey->untyped > survey->filled / 2) {
+    } else if (may_be_text && is_mostly_text(survey)) {
         *type = TYPE_TEXT;
         return true;
     }

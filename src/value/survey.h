@@ -18,8 +18,8 @@ struct sighting {
 struct survey {
     uint64_t filled;      /* values that are not empty */
     uint64_t untyped;     /* those of them that fit no wanted type */
-    uint64_t null_like; /* those of them that are a usual word for no value */
-    uint64_t amounts; /* and those like $9.50 or -3%, which the order of text would get wrong */
+    uint64_t null_like;   /* those of them that are a usual word for no value */
+    uint64_t amounts;     /* and those like $9.50 or -3%, which the order of text would get wrong */
     uint64_t short_years; /* values that would be dates, but for a two-digit year */
     struct {
         uint64_t misfits;
@@ -43,7 +43,8 @@ void survey_merge(struct survey *into, const struct survey *from);
 
 /*
  * Picks the first of date, number and ip that fits every value, counting one that only lacks an option as
- * fitting. An empty survey gives text, and so may one where most values fit no type, not counting NULL and its like. A failure sets `place`.
+ * fitting. An empty survey gives text, and so may one where most values fit no type, not counting NULL and
+ * its like. A failure sets `place`.
  */
 bool survey_choose(const struct survey *survey, bool may_be_text, const struct notation *notation,
                    enum type *type, uint64_t *place, struct error *error);

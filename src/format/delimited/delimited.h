@@ -9,8 +9,9 @@ struct delimited_reader {
     struct dialect dialect;
     enum ending ending; /* of the first line */
     bool has_header;
-    size_t named_width;     /* without the unnamed last columns */
-    struct buffer preamble; /* the byte order mark, and the lines before the header */
+    const char *width_source; /* what says how many columns there are, for messages */
+    size_t named_width;       /* without the unnamed last columns */
+    struct buffer preamble;   /* the byte order mark, and the lines before the header */
     size_t mark_length;
     struct buffer header; /* without its line end */
     size_t skipped;       /* lines before the header */

@@ -135,8 +135,8 @@ static const char *find_outside(const struct dialect *dialect, const char *first
 /* The start of the last line that begins in `from`..`to`, or NULL. */
 static const char *find_last_line(const char *from, const char *to, const char *end)
 {
-    if (to == end && to > from && to[-1] == '\r') /* an LF may follow */
-        to--;
+    for (size_t returns = 0; to == end - returns && returns < 2 && to > from && to[-1] == '\r'; returns++)
+        to--; /* an LF may follow */
     const char *line = line_find_start(from, to);
     return line > from ? line : NULL;
 }
@@ -184,5 +184,8 @@ size_t dialect_trim(const struct dialect *dialect, struct text records)
     while (at > first && (is_line_end(at[-1]) || is_white(at[-1]) || at[-1] == dialect->delimiter))
         at--;
     struct window window = {end, true};
-    return at == first ? 0 : (size_t)(line_after(line_find_end(at, window), window) - first);
+    if (at == first)
+        return 0;
+    at = line_find_end(at, window);
+    return (size_t)(line_after(at + dialect_is_spare_return(dialect, at, end), window) - first);
 }

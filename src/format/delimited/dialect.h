@@ -16,6 +16,7 @@ struct dialect {
     char delimiter;
     bool quoting;
     bool spaced;         /* a space after a delimiter belongs to the delimiter */
+    bool doubled_return; /* lines end in CR CR LF, as when CRLF is written in text mode on Windows */
     struct text comment; /* starts a line that is no record; may be empty */
 };
 
@@ -38,6 +39,11 @@ static inline bool is_line_end(char byte)
 static inline bool dialect_is_comment(const struct dialect *dialect, const char *line, const char *end)
 {
     return dialect->comment.length && text_starts_with(text_between(line, end), dialect->comment);
+}
+
+static inline bool dialect_is_spare_return(const struct dialect *dialect, const char *at, const char *end)
+{
+    return dialect->doubled_return && text_starts_with(text_between(at, end), TEXT("\r\r\n"));
 }
 
 /* The start of the field after the delimiter at `delimiter`. */

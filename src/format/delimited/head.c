@@ -133,7 +133,8 @@ static bool check_heading(const struct delimited_reader *self, const struct head
     if (heading->names.count > MOST_COLUMNS) {
         fail(error, "there are more columns than the limit of %s", counted(MOST_COLUMNS).text);
     } else if (self->has_header && !self->reader.format_stated &&
-               (text_starts_with(line, TEXT("{\"")) || text_starts_with(line, TEXT("[{")))) {
+               (text_starts_with(line, TEXT("{\"")) || text_starts_with(line, TEXT("[{")) ||
+                text_equal(line, TEXT("{")) || text_equal(line, TEXT("[")))) {
         fail(error, "%s looks like JSON, not like a header", quoted(line).text);
         error_hint(error, "give %sformat jsonl or json", stream_option_prefix(stream));
     } else if (self->has_header && heading->flaw) {
@@ -160,10 +161,12 @@ static bool take_heading(struct delimited_reader *self, const struct heading *he
     if (!check_heading(self, heading, error))
         return false;
 
-    struct text ending =
-        text_between(heading->end, line_after(heading->end, (struct window){window_of(chunker).end, true}));
-    self->ending = ending.length == 2 ? ENDING_CRLF : text_equal(ending, TEXT("\r")) ? ENDING_CR : ENDING_LF;
     self->dialect = heading->dialect;
+    struct window rest = {window_of(chunker).end, true};
+    self->dialect.doubled_return = text_starts_with(text_between(heading->end, rest.end), TEXT("\r\r\n"));
+    struct text ending =
+        text_between(heading->end, line_after(heading->end + self->dialect.doubled_return, rest));
+    self->ending = ending.length >= 2 ? ENDING_CRLF : text_equal(ending, TEXT("\r")) ? ENDING_CR : ENDING_LF;
     if (!self->has_header)
         return true;
     struct text header = text_between(heading->start, heading->end);
@@ -198,6 +201,7 @@ bool delimited_read_head(struct delimited_reader *self, const struct reader_requ
     const char *columns = options_text(options, option_on(side, OPTION_COLUMNS));
     const char *delimiter = options_text(options, option_on(side, OPTION_DELIMITER));
     self->has_header = !columns && !options_given(options, option_on(side, OPTION_NO_HEADER));
+    self->width_source = self->has_header ? "the header" : columns ? "the names given" : "the first line";
 
     struct header_search search = {
         .stream = &self->reader.stream,

@@ -9,10 +9,13 @@ struct fit {
     const char *start;
     char delimiter;
     size_t fields;
-    size_t held;  /* of the named columns */
-    bool sound;   /* its quotes are in order */
-    bool covers;  /* it names every column that is filled in the next row */
-    bool matches; /* it has as many fields as the next row, or as --columns */
+    size_t held;   /* of the named columns */
+    size_t exact;  /* of those, the ones spelt as the options spell them */
+    size_t filled; /* fields */
+    bool spaced;   /* as the next row is, too */
+    bool sound;    /* its quotes are in order */
+    bool covers;   /* it names every column that is filled in the next row */
+    bool matches;  /* it has as many fields as the next row, or as --columns */
 };
 
 static enum search_result read_fields(const struct header_search *search, struct heading *heading,
@@ -68,6 +71,22 @@ static const char *find_filled_line(const struct header_search *search, const st
     return search->window.whole ? at : NULL;
 }
 
+static bool count_held(const struct header_search *search, const struct schema *names, struct fit *fit,
+                       struct error *error)
+{
+    for (size_t i = 0; search->has_header && i < search->request->named_count; i++) {
+        struct text name = search->request->named[i];
+        size_t found[2], count;
+        if (!schema_search(names, name, found, &count, error))
+            return false;
+        fit->held += count > 0;
+        fit->exact += count && text_equal(names->columns[found[0]].name, name);
+    }
+    for (size_t i = 0; i < names->count; i++)
+        fit->filled += names->columns[i].name.length > 0;
+    return true;
+}
+
 static enum search_result compare_with_next(const struct header_search *search, const struct heading *heading,
                                             struct fit *fit, struct error *error)
 {
@@ -81,8 +100,18 @@ static enum search_result compare_with_next(const struct header_search *search, 
     bool spaced = true;
     struct heading next = {.start = start, .dialect = heading->dialect};
     enum search_result result = read_fields(search, &next, &spaced, error);
+    struct fit as_header = {0};
+    if (result == SEARCH_FOUND && !count_held(search, &next.names, &as_header, error))
+        result = SEARCH_FAILED;
     fit->matches = next.names.count == fit->fields;
-    for (size_t i = 0; i < next.names.count; i++) {
+    fit->spaced &= result != SEARCH_FOUND || next.names.count == 1 ||
+                   memmem(start, (size_t)(next.end - start), (char[]){fit->delimiter, ' '}, 2);
+
+    /* A data frame's index leaves the first columns without a name. */
+    size_t first = 0;
+    while (as_header.exact < fit->exact && first < fit->fields && !heading->names.columns[first].name.length)
+        first++;
+    for (size_t i = first; i < next.names.count; i++) {
         bool named = i < fit->fields && heading->names.columns[i].name.length;
         fit->covers &= named || !next.names.columns[i].name.length;
     }
@@ -102,12 +131,9 @@ static enum search_result measure(const struct header_search *search, struct hea
         return result;
     fit->fields = heading->names.count;
     fit->sound = !heading->flaw;
-    for (size_t i = 0; search->has_header && i < search->request->named_count; i++) {
-        size_t found[2], count;
-        if (!schema_search(&heading->names, search->request->named[i], found, &count, error))
-            return SEARCH_FAILED;
-        fit->held += count > 0;
-    }
+    fit->spaced = heading->dialect.spaced;
+    if (!count_held(search, &heading->names, fit, error))
+        return SEARCH_FAILED;
     if (search->expected_fields) {
         fit->matches = fit->fields == search->expected_fields;
         return SEARCH_FOUND;
@@ -172,12 +198,19 @@ static enum search_result refuse_rivals(const struct header_search *search, cons
     return SEARCH_FAILED;
 }
 
+/* A line that holds the named columns gives way to a later one, but not to a record with `ID` for Idaho. */
+static bool may_displace(const struct fit *later, const struct fit *earlier, bool is_next)
+{
+    return earlier->held < later->held || earlier->exact <= later->exact || earlier->filled == 1 || is_next;
+}
+
 enum search_result header_find(const struct header_search *search, struct heading *heading,
                                struct error *error)
 {
     size_t wanted = search->has_header ? search->request->named_count : 0;
     struct fit best = {0};
     char best_rival = 0;
+    size_t best_line = 0;
     const char *at = search->bytes.data;
     for (size_t lines = 0; lines < LINES_SEARCHED; lines++) {
         /* Without a header, a first line of bare delimiters is a record like any other. */
@@ -193,11 +226,13 @@ enum search_result header_find(const struct header_search *search, struct headin
         enum search_result result = fit_line(search, at, heading, &fit, &rival, error);
         if (result != SEARCH_FOUND)
             return result;
-        bool settles = !search->has_header || (fit.held == wanted && fit.covers);
+        bool settles = !search->has_header || (fit.held == wanted && fit.covers &&
+                                               may_displace(&fit, &best, lines == best_line + 1));
         if (!best.start || settles || fit.held > best.held ||
             (fit.held == best.held && fit.held < wanted && fit.covers && !best.covers)) {
             best = fit;
             best_rival = rival;
+            best_line = lines;
         }
         if (settles)
             break;
@@ -207,5 +242,7 @@ enum search_result header_find(const struct header_search *search, struct headin
         return SEARCH_NO_LINE;
     if (best_rival && best.held == wanted)
         return refuse_rivals(search, &best, best_rival, error);
-    return read_heading(search, best.start, best.delimiter, heading, error);
+    enum search_result result = read_heading(search, best.start, best.delimiter, heading, error);
+    heading->dialect.spaced &= best.spaced || !search->has_header;
+    return result;
 }

@@ -44,8 +44,8 @@ static void explain_bad_line(const struct parser *parser, const struct line *lin
         error_hint(error, "double the quotes inside a field, or give %squote none if they are plain data",
                    prefix);
     } else if (line->overflows) {
-        fail(error, "%s has %zu values, more than the %zu of the %s", shown.text, line->fields, parser->width,
-             parser->self->has_header ? "header" : "first line");
+        fail(error, "%s has %zu values, more than the %zu of %s", shown.text, line->fields, parser->width,
+             parser->self->width_source);
         error_hint(error, "put quotes around a value that holds %s, and check %sdelimiter",
                    quoted((struct text){&parser->dialect->delimiter, 1}).text, prefix);
     } else {
@@ -66,6 +66,15 @@ static uint32_t add_line(struct parser *parser, const struct line *line, enum fa
         record.size = record.length;
     }
     uint32_t next = record.start + record.size;
+    if (record.start &&
+        dialect_is_spare_return(parser->dialect, batch->data + record.start - 1, parser->window.end)) {
+        struct record *previous = batch->count ? &batch->records[batch->count - 1] : NULL;
+        if (previous && previous->start + previous->size == record.start) {
+            previous->size += record.size;
+            previous->ending = ENDING_CRLF;
+        }
+        return next;
+    }
 
     enum line_content content =
         line_content(parser->dialect, (struct text){batch->data + record.start, record.length});
@@ -292,6 +301,7 @@ static bool delimited_open(struct reader *reader, const char *path, const struct
     for (int byte = 0; byte <= ' '; byte++)
         self->suspect[byte] = !reader->stream.is_input;
     self->suspect[(uint8_t)self->dialect.delimiter] = !reader->stream.is_input;
+    self->suspect['\r'] |= self->dialect.doubled_return;
     if (self->dialect.comment.length)
         self->suspect[(uint8_t)self->dialect.comment.data[0]] = true;
     reader->stream.semicolons = self->dialect.delimiter == ';';

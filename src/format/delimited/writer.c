@@ -34,6 +34,13 @@ static bool write_ending(const struct delimited_writer *self, enum ending ending
     return buffer_append(out, endings[ending].bytes, endings[ending].length, error);
 }
 
+/* Whether a field's first bytes could be taken for a comment, or for more of the delimiter's space. */
+static inline bool starts_oddly(const struct dialect *dialect, struct text text)
+{
+    return (dialect->spaced && text.length && text.data[0] == ' ') ||
+           dialect_is_comment(dialect, text.data, text.data + text.length);
+}
+
 static enum outcome write_special(const struct dialect *dialect, struct text text, char **out,
                                   struct error *error)
 {
@@ -51,7 +58,7 @@ static enum outcome write_special(const struct dialect *dialect, struct text tex
     /* Most readers of tab-separated text know no quoting, so there it is used only when it must be. */
     if (dialect->delimiter == '\t')
         has_quote = text.data[0] == '"';
-    bool quoting = breaks || (has_quote && dialect->quoting);
+    bool quoting = breaks || ((has_quote || starts_oddly(dialect, text)) && dialect->quoting);
 
     char *at = *out;
     if (quoting)
@@ -77,7 +84,8 @@ static inline enum outcome write_field(const struct dialect *dialect, struct tex
     at[1] = ' ';
     at += first ? 0 : 1 + dialect->spaced;
     enum outcome outcome = WRITTEN;
-    if (UNLIKELY(count_special(text, dialect->delimiter)))
+    if (UNLIKELY(count_special(text, dialect->delimiter) ||
+                 (starts_oddly(dialect, text) && (first || text.data[0] == ' '))))
         outcome = write_special(dialect, text, &at, error);
     else
         at = copy_padded(at, text.data, text.length);
