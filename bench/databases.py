@@ -46,4 +46,5 @@ def run(runner: Runner, name: str) -> Result:
         }[driver]
         assert job.baseline
         baseline = replace(job.baseline, line=shlex.join([str(bare), driver, *arguments]))
-        return runner.run(name, replace(job, line=f"{LINE} {shlex.quote(address)}", baseline=baseline))
+        result = runner.run(name, replace(job, line=f"{LINE} {shlex.quote(address)}", baseline=baseline))
+    return result

@@ -28,7 +28,7 @@ static struct text scalar_text(const yaml_node_t *node)
 static bool append_variable(struct buffer *address, const char *value, const char *rest, struct error *error)
 {
     bool encoded = text_starts_with(buffer_text(address), TEXT("postgres")) && strchr(rest, '@') &&
-                   !memchr(address->data, '@', address->length);
+                   !memchr(buffer_text(address).data, '@', address->length);
     bool ok = true;
     for (; ok && *value; value++)
         ok = buffer_print(address, error, encoded ? "%%%02X" : "%c", (unsigned char)*value);

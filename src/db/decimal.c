@@ -87,11 +87,12 @@ bool decimal_from_integer(int64_t integer, unsigned scale, struct cell *cell, st
 static bool find_short_decimal(double real, bool single, uint64_t *coefficient, int *exponent)
 {
     double limit = single ? 1e6 : 1e15, power = 1;
-    for (*exponent = 0; *exponent >= -(single ? 10 : 22) && real * power < limit; --*exponent, power *= 10) {
+    for (*exponent = 0; *exponent >= -(single ? 10 : 22) && real * power < limit; --*exponent) {
         *coefficient = (uint64_t)(int64_t)(real * power + 0.5);
         double exact = (double)(int64_t)*coefficient;
         if (single ? (float)exact / (float)power == (float)real : exact / power == real)
             return true;
+        power *= 10;
     }
     return false;
 }
