@@ -16,18 +16,16 @@ TRUTH = (
     f"FROM {duck('orders.csv')} r LEFT JOIN {duck('customers.csv')} t ON r.customer_id = t.customer_id)"
 )
 
-# It changes the table in memory, and unlike keyway writes no record.
+# One join, which is quicker than MERGE. It makes the new table in memory, and unlike keyway writes no record.
 SET_BASED = (
-    f"CREATE TABLE t AS SELECT customer_id, name, segment FROM {duck('customers.csv')}; "
-    "MERGE INTO t USING (SELECT customer_id, arg_max(currency, order_id::INT) AS segment "
-    f"FROM {duck('orders.csv')} GROUP BY customer_id) r USING (customer_id) "
-    "WHEN MATCHED THEN UPDATE SET segment = r.segment "
-    "WHEN NOT MATCHED THEN INSERT (customer_id, segment) VALUES (r.customer_id, r.segment)"
+    "CREATE TABLE upserted AS SELECT customer_id, name, coalesce(r.segment, t.segment) AS segment "
+    f"FROM {duck('customers.csv')} t FULL JOIN (SELECT customer_id, arg_max(currency, order_id::INT) segment "
+    f"FROM {duck('orders.csv')} GROUP BY customer_id) r USING (customer_id)"
 )
 
 JOBS = {
     "upsert": Job(UPSERT, TRUTH, Within(4), baseline=Baseline("plain lookup", PLAIN)),
     "upsert-by-set": Job(
-        UPSERT, TRUTH, Within(1), baseline=Baseline("duckdb merge", f"duckdb -c {shlex.quote(SET_BASED)}")
+        UPSERT, TRUTH, Within(1), baseline=Baseline("duckdb", f"duckdb -c {shlex.quote(SET_BASED)}")
     ),
 }

@@ -181,15 +181,15 @@ bool lookup_columns_measure(const struct lookup_columns *columns, struct schema 
     const struct lookup *lookup = columns->lookup;
     for (size_t i = 0; i < lookup->added_count; i++) {
         struct column *column = &schema->columns[columns->first + i];
-        if (column->width || column->hidden)
+        if (lookup->added[i].width_stated || column->hidden)
             continue;
-        if (lookup->plan->multiple == MULTIPLE_LIST) {
+        if (lookup->plan->multiple == MULTIPLE_LIST && !column->width) {
             fail_usage(error, "the width of %s cannot be known, since it holds lists",
                        quoted(column->name).text);
             return error_hint(error, "give it one, as in --add name:30");
         }
         size_t widest = find_widest(lookup, FIRST_ADDED_SLOT + i, ruler);
-        column->width = (uint32_t)MAX(widest, 1);
+        column->width = (uint32_t)MAX(widest, MAX(column->width, 1));
     }
     if (columns->change != NO_COLUMN)
         schema->columns[columns->change].width = 1;

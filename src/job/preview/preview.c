@@ -119,11 +119,13 @@ static bool examine(struct session *session, struct study *study)
     struct error *error = study->error;
     uint64_t rows = options_number(session->asked, OPTION_ROWS, USUAL_ROWS);
     uint64_t size = options_number(session->asked, OPTION_SAMPLE, MAX(rows, USUAL_SAMPLE));
+    struct verdict *verdicts;
     if (!run_open_files(run, false, error) ||
         !sample_take(&session->sample, study->binding, run->input, size, preview, error) ||
         !load_table(session, error) ||
-        !(study->verdicts = sample_judge(study->sample, study->binding, rows, &study->arena, error)) ||
-        (plan_is_dynamic(&run->plan) && !rehearse_changes(study, run, rows, &session->rescued)) ||
+        !(study->verdicts = verdicts =
+              sample_judge(study->sample, study->binding, rows, &study->arena, error)) ||
+        (plan_is_dynamic(&run->plan) && !rehearse_changes(study, run, verdicts, rows, &session->rescued)) ||
         !findings_list_rows(study, run, rows) || !findings_count(study) || !explain_misses(session, study))
         return false;
     const char *input_unit = run->input->stream.unit, *table_unit = run->reference.lookup->source->unit;

@@ -12,10 +12,10 @@ static bool note_changes(struct study *study, const struct dynamic *dynamic, siz
     return note != NULL;
 }
 
-bool rehearse_changes(struct study *study, struct run *run, size_t answered, uint64_t *rescued)
+bool rehearse_changes(struct study *study, struct run *run, struct verdict *verdicts, size_t answered,
+                      uint64_t *rescued)
 {
     struct dynamic *dynamic = &run->step.dynamic;
-    struct verdict *verdicts = (struct verdict *)study->verdicts;
     size_t unclear = 0;
     struct dynamic_state state = {.forgiven = &unclear};
     struct matcher matcher = {0};

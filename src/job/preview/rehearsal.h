@@ -9,4 +9,5 @@
  * stay those of the table as it stands, so that keys which would be inserted by mistake are explained.
  * `rescued` counts the misses that would get a row.
  */
-bool rehearse_changes(struct study *study, struct run *run, size_t answered, uint64_t *rescued);
+bool rehearse_changes(struct study *study, struct run *run, struct verdict *verdicts, size_t answered,
+                      uint64_t *rescued);
