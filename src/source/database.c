@@ -170,7 +170,7 @@ static struct stream *open_among(struct source *source, const struct reader_requ
         return NULL;
     /* Bound values would cost PostgreSQL its COPY, which is worth more for a whole table. */
     struct selection selection = {database->db, database->whole, key_count || !database->db->has_arrays,
-                                  .error = error};
+                                  .query = database->query, .error = error};
     bool narrows = source->name || (key_count && can_nest(database));
     bool ok = source->name ? write_select(database, request, &selection)
                            : buffer_print(&selection.sql, error, narrows ? "SELECT * FROM (%s) keyway" : "%s",

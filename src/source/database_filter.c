@@ -1,10 +1,12 @@
 #include "source/database_filter.h"
 
 #include "db/decimal.h"
+#include "format/kernels.h"
+#include "source/database_charset.h"
 
 #include <ctype.h>
 
-enum { DATE_LENGTH = 10, UUID_LENGTH = 36 };
+enum { DATE_LENGTH = 10, UUID_LENGTH = 36, LONGEST_NUMBER = 2000 };
 
 /* A column that is searched. */
 struct subject {
@@ -178,6 +180,8 @@ static enum verdict judge_number(const struct db *db, enum db_type column, struc
     value->kind = CELL_NUMBER;
     if (!decimal_is_plain(cell_text(*value)))
         return column == DB_INTEGER ? VALUE_ABSENT : VALUE_UNCERTAIN;
+    if (value->length > LONGEST_NUMBER) /* which a server might refuse to read */
+        return VALUE_UNCERTAIN;
     if (column != DB_INTEGER || db->dialect != DB_POSTGRESQL)
         return VALUE_SOUGHT;
     value->length = (uint32_t)strcspn(value->data, ".");
@@ -254,14 +258,15 @@ static bool write_array(struct selection *selection, struct subject subject, con
 }
 
 static bool write_list(struct selection *selection, struct subject subject, const struct cell *values,
-                       size_t count)
+                       size_t count, struct charset_wrapping wrapping)
 {
     enum db_dialect dialect = selection->db->dialect;
     bool trims = subject.type == DB_PADDED && dialect != DB_MYSQL && dialect != DB_SQL_SERVER;
     const char *cast = dialect == DB_POSTGRESQL && subject.type == DB_INTEGER ? "::int8" : "";
     bool ok = open_condition(selection, trims ? "RTRIM(" : "", subject, trims ? ") IN (" : " IN (");
     for (size_t i = 0; ok && i < count; i++) {
-        ok = write_sql(selection, i ? ", " : "") && write_value(selection, values[i]) &&
+        ok = write_sql(selection, i ? ", " : "") && write_sql(selection, wrapping.before) &&
+             write_value(selection, values[i]) && write_sql(selection, wrapping.after) &&
              write_sql(selection, cast);
         /* A column of SQLite's that has no type keeps 7 and '7' apart. */
         if (ok && subject.type == DB_UNKNOWN && decimal_is_plain(cell_text(values[i])))
@@ -276,14 +281,20 @@ bool selection_add_key(struct selection *selection, const struct database_key *k
 {
     struct subject subject;
     struct cell *values = arena_array(&selection->arena, key->count, sizeof *values, selection->error);
-    if (!values || !find_subject(selection, key->column, &subject))
+    const struct kernels *kernels = values ? kernels_choose(selection->error) : NULL;
+    if (!kernels || !find_subject(selection, key->column, &subject))
         return false;
     size_t count = 0;
+    bool is_ascii = true;
     for (size_t i = 0; i < key->count; i++) {
         const char *copy = arena_copy(&selection->arena, cell_text(key->values[i]), selection->error);
         if (!copy)
             return false;
         values[count] = cell_of((struct text){copy, key->values[i].length}, CELL_TEXT);
+        if (kernels->find_invalid_utf8(cell_text(values[count])) != SIZE_MAX)
+            continue;
+        for (const char *at = copy; *at; at++)
+            is_ascii &= !(*at & 0x80);
         enum verdict verdict = judge(selection->db, key->type, subject.type, &values[count]);
         if (verdict == VALUE_UNCERTAIN)
             return true;
@@ -292,5 +303,11 @@ bool selection_add_key(struct selection *selection, const struct database_key *k
     if (!count)
         return open_condition(selection, "1 = 0 AND ", subject, " IS NULL") &&
                close_condition(selection, subject, "''");
-    return (selection->db->has_arrays ? write_array : write_list)(selection, subject, values, count);
+    struct charset_wrapping wrapping = {"", "", true};
+    if (!is_ascii && !charset_find_wrapping(selection->db, selection->query, subject.name, &wrapping,
+                                            &selection->arena, selection->error))
+        return false;
+    return !wrapping.possible ||
+           (selection->db->has_arrays ? write_array(selection, subject, values, count)
+                                      : write_list(selection, subject, values, count, wrapping));
 }

@@ -7,11 +7,12 @@
 #include "options/syntax.h"
 #include "source/database.h"
 
-/* Set the first four, and zero the rest. */
+/* Set the first five, and zero the rest. */
 struct selection {
     struct db *db;
     const struct stream *whole; /* has all the columns */
     bool binds;                 /* if not, values are escaped and written in */
+    const char *query;          /* of `whole` */
     struct error *error;
     struct buffer sql;
     struct buffer values; /* cells */
