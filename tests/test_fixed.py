@@ -400,3 +400,11 @@ def test_cobrix(keyway, public_data):
     found = enrich(keyway, (folder / "TRAN2.AUG31.DATA.dat").read_bytes(), options).out.splitlines()
     assert len(found) == 1000
     assert found[:60] == (folder / "test3.txt").read_text().splitlines()
+
+
+def test_a_layout_width_grows_to_fit_unless_one_is_stated(keyway):
+    layouts = "--layout k:1-2 --table-layout k:1-2,v:3-5 --on k"
+    assert enrich(keyway, "K1\nK9\n", layouts, "K1é  \n").out == "K1é  \nK9   \n"
+    assert enrich(keyway, "K1\nK9\n", f"{layouts} --default none", "K1é  \n").out == "K1é   \nK9none\n"
+    assert enrich(keyway, "K1", f"{layouts} --record-length 2", "K1ééé\n").out == "K1ééé"
+    enrich(keyway, "K9\n", f"{layouts} --add v:3 --default none", "K1é  \n", status=1).says("'none'")

@@ -76,7 +76,8 @@ static bool add_column(const struct binder *binder, const struct comparand *sour
         return false;
     column.name = text_of(full);
     column.width = addition->width ? addition->width : column.width;
-    lookup->added[lookup->added_count++] = (struct added){column, addition->stated, NULL};
+    lookup->added[lookup->added_count++] =
+        (struct added){column, addition->stated, NULL, addition->width != 0};
 
     bool as_number = addition->stated.given && addition->stated.type == TYPE_NUMBER;
     if (!as_number)

@@ -38,6 +38,7 @@ struct added {
     struct column column; /* as the records get it, unless they have that name already */
     struct stated_type stated;
     const char *fallback; /* --default, or NULL */
+    bool width_stated;    /* by --add; a layout's width grows to fit what is added */
 };
 
 /* One column of the order that --multiple goes by. */
