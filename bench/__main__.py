@@ -6,13 +6,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import dynamic, cache, databases, report, store
+from . import cache, databases, demand, dynamic, report, store
 from .data import Data
 from .jobs import GROUPS as FILE_GROUPS
 from .jobs import Job
 from .runner import Runner, use_peers
 
-GROUPS = FILE_GROUPS | {"dynamic": dynamic.JOBS, "store": store.JOBS, "cache": cache.JOBS, "databases": databases.JOBS}
+GROUPS = FILE_GROUPS | {
+    "dynamic": dynamic.JOBS,
+    "store": store.JOBS,
+    "cache": cache.JOBS,
+    "databases": databases.JOBS,
+    "demand": demand.JOBS,
+}
 JOBS = {name: job for group in GROUPS.values() for name, job in group.items()}
 
 
@@ -59,7 +65,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         runner = Runner(options.keyway, Path(scratch), options.runs, with_peers=not options.quick)
         for name, job in options.only.items():
-            own = next((module for module in (store, cache, databases) if name in module.JOBS), None)
+            own = next((module for module in (store, cache, databases, demand) if name in module.JOBS), None)
             result = own.run(runner, name) if own else runner.run(name, job)
             print(report.line(report.cells(result), options.markdown), flush=True)
             if options.verbose:

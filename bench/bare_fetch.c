@@ -1,4 +1,7 @@
-/* bare-fetch postgres|sqlite|odbc ADDRESS SQL: the least that a client can do to get every value. */
+/*
+ * bare-fetch postgres|sqlite|odbc ADDRESS SQL: the least that a client can do to get every value.
+ * bare-fetch each ADDRESS SQL FILE: one prepared PostgreSQL query for the third field of each line.
+ */
 #include <postgresql/libpq-fe.h>
 #include <sql.h>
 #include <sqlext.h>
@@ -14,6 +17,22 @@ static size_t from_postgres(const char *address, const char *sql)
     char *row;
     for (int length; (length = PQgetCopyData(connection, &row, 0)) > 0; PQfreemem(row))
         bytes += (size_t)length;
+    return bytes;
+}
+
+static size_t for_each_line(const char *address, const char *sql, const char *path)
+{
+    PGconn *connection = PQconnectdb(address);
+    PQprepare(connection, "", sql, 0, NULL);
+    FILE *file = fopen(path, "r");
+    size_t bytes = 0;
+    char line[4096], key[64];
+    while (file && fgets(line, sizeof line, file) && sscanf(line, "%*[^,],%*[^,],%63[^,]", key) == 1) {
+        PGresult *result = PQexecPrepared(connection, "", 1, (const char *[]){key}, NULL, NULL, 0);
+        for (int i = 0; PQntuples(result) && i < PQnfields(result); i++)
+            bytes += (size_t)PQgetlength(result, 0, i);
+        PQclear(result);
+    }
     return bytes;
 }
 
@@ -58,6 +77,8 @@ static size_t from_odbc(const char *address, const char *sql)
 
 int main(int count, char **arguments)
 {
+    if (count == 5 && strcmp(arguments[1], "each") == 0)
+        return !for_each_line(arguments[2], arguments[3], arguments[4]);
     if (count != 4)
         return 2;
     size_t bytes = (strcmp(arguments[1], "postgres") == 0 ? from_postgres

@@ -33,10 +33,14 @@ def filled(driver: str, folder: Path, stack: ExitStack) -> Database:
     return database
 
 
-def run(runner: Runner, name: str) -> Result:
-    job, driver, bare = JOBS[name], name.removeprefix("preload-"), runner.scratch / "bare-fetch"
-    source = Path(__file__).with_name("bare_fetch.c")
+def bare_client(runner: Runner) -> Path:
+    source, bare = Path(__file__).with_name("bare_fetch.c"), runner.scratch / "bare-fetch"
     output_of(["gcc", "-O2", str(source), "-o", str(bare), "-lpq", "-lsqlite3", "-lodbc"])
+    return bare
+
+
+def run(runner: Runner, name: str) -> Result:
+    job, driver, bare = JOBS[name], name.removeprefix("preload-"), bare_client(runner)
     with ExitStack() as stack:
         address = filled(driver, runner.scratch, stack).address
         arguments = {
