@@ -150,6 +150,7 @@ def test_excels_limits(keyway, records, words):
 def test_wrong_destinations(keyway):
     controller, terminal = pty.openpty()
     keyway.enrich("k\na\n", TABLE, "--on k --to xlsx", stdout=terminal, status=2).says("--to csv")
+    keyway.enrich("k\na\n", TABLE, "--on k --to xlsx -o", os.ttyname(terminal), status=2).says("--to csv")
     os.close(controller)
     os.close(terminal)
     keyway.enrich("k\na\n", TABLE, "--on k -o out.xlsm", status=2).says(".xlsx")
@@ -210,3 +211,18 @@ def test_what_libreoffice_saves_reads_right(keyway):
     keyway.write("t.csv", TABLE)
     out = keyway("enrich office/in.xlsx --table t.csv --on k --to csv").out
     assert out.splitlines()[1] == "007,0.3,R&D,,2024-01-31,09:00:00,true,#DIV/0!,"
+
+
+def test_zeros_at_the_end_leave_a_typed_number_a_number(keyway):
+    numbers = ["2.500000000000000000", "-100.000000000000000000", "0.000000000000000000", "1" + "0" * 21]
+    keyway.write("r.jsonl", "".join(f'{{"k":"a","n":{n}}}\n' for n in [*numbers, "12345678901234560"]))
+    keyway.write("t.csv", TABLE)
+    keyway("enrich r.jsonl --table t.csv --on k -o out.xlsx")
+    assert [cell.value for cell in sheet_of(keyway)["B"]] == ["n", 2.5, -100, 0, 1e21, "12345678901234560"]
+
+
+def test_no_text_goes_under_the_name_of_a_workbook(keyway):
+    keyway.enrich("k\na\n", TABLE, "--on k --unmatched out.xlsx", status=2).says(
+        "out.xlsx", "as they were read"
+    )
+    assert keyway.files() == ["r.csv", "t.csv"]

@@ -190,40 +190,18 @@ enum format_name format_for_output(const struct options *options, enum format_na
     return format;
 }
 
-/* Other programs go by a file's name, so it must not promise what the file will not hold. */
-static bool check_output_name(const struct writer *request, const char *path, const char *option,
-                              struct error *error)
+/* A file's name must not promise a format that it does not have. */
+static bool check_extension(const struct writer *request, const char *path, const char *option,
+                            struct error *error)
 {
-    static const char *const foreign[] = {"parquet", "arrow", "feather", "avro", "orc", "xls",
-                                          "xlsb",    "ods",   "zip",     "tar",  "tgz", "7z",
-                                          "bz2",     "xz",    "lz4",     "gzip", "zstd"};
-    struct phrase name = quoted(text_of(path));
-    if (path_has_extension(path, "xlsm")) {
-        fail_usage(error, "%s would have no macros, and Excel would not open it", name.text);
-        return error_hint(error, "give it the extension .xlsx");
-    }
+    static const char *const unwritten[] = {"parquet", "avro", "orc",  "arrow", "feather", "xls", "xlsb",
+                                            "ods",     "zip",  "bz2",  "xz",    "7z",      "lz4", "sqlite",
+                                            "tar",     "tgz",  "gzip", "zstd",  "xlsm"};
     if (request->fate != FATE_MAIN && request->format != FORMAT_XLSX && path_has_extension(path, "xlsx")) {
         fail_usage(error, "%s takes records as they were read, so %s would not be a workbook", option,
-                   name.text);
+                   quoted(text_of(path)).text);
         return error_hint(error, "give it the input's extension");
     }
-    if (request->fate == FATE_MAIN && options_given(request->options, OPTION_TO))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
-        if (path_has_extension(path, foreign[i])) {
-            fail_usage(error, "%s names a kind of file that keyway does not write", name.text);
-            return error_hint(
-                error, "end it in .csv, .tsv, .jsonl, .json or .xlsx; a further .gz or .zst compresses");
-        }
-    }
-    return true;
-}
-
-/* A file's name must not promise a format that it does not have. */
-static bool check_extension(const char *path, const char *option, struct error *error)
-{
-    static const char *const unwritten[] = {"parquet", "avro", "orc", "arrow", "feather", "xls", "xlsb",
-                                            "ods",     "zip",  "bz2", "xz",    "7z",      "lz4", "sqlite"};
     for (size_t i = 0; i < COUNT_OF(unwritten); i++) {
         if (path_has_extension(path, unwritten[i])) {
             fail_usage(error, "%s %s: keyway does not write .%s files", option, quoted(text_of(path)).text,
@@ -238,14 +216,12 @@ static bool check_extension(const char *path, const char *option, struct error *
 struct writer *writer_open(const struct writer *request, struct outputs *outputs, const char *path,
                            const char *option, struct error *error)
 {
-    if (!check_output_name(request, path, option, error))
-        return NULL;
     const struct format *format = format_of(request->format);
     bool stays = request->source && format_stays(request->source->format, request->format);
     struct output_request wanted = {path, option, stays ? &request->source->encoding : NULL,
                                     .is_aside = request->fate == FATE_BAD};
     struct output *output =
-        check_extension(path, option, error) ? outputs_open(outputs, &wanted, error) : NULL;
+        check_extension(request, path, option, error) ? outputs_open(outputs, &wanted, error) : NULL;
     struct writer *writer = output ? memory_allocate(1, format->writer_size, error) : NULL;
     if (!writer)
         return NULL;

@@ -42,7 +42,7 @@ struct writer_operations {
      * record that cannot be written is batch_fail; false means that the batch is of no use.
      */
     bool (*render)(struct writer *writer, struct batch *batch, struct buffer *out);
-    /* In input order, packs and delivers what `render` made. NULL if that needs no more than the output. */
+    /* In input order, delivers what `render` made, which is packed. NULL if output_deliver will do. */
     bool (*deliver)(struct writer *writer, struct parcel *parcel, struct error *error);
     /* Writes what goes after the last record. May be NULL. */
     bool (*end)(struct writer *writer, struct error *error);
@@ -65,9 +65,10 @@ struct writer {
     enum fate fate; /* any but FATE_MAIN is a side file, which takes records as they were read */
 
     /* Set by `prepare`. */
-    char separator;    /* rows with this between their cells are the quickest to write; 0 if none is */
-    bool keeps_kinds;  /* numbers are written as numbers, so `--add price:number` makes CELL_NUMBER */
-    bool keeps_arrays; /* so `--multiple list` makes CELL_JSON */
+    char separator;     /* rows with this between their cells are the quickest to write; 0 if none is */
+    bool keeps_kinds;   /* numbers are written as numbers, so `--add price:number` makes CELL_NUMBER */
+    bool keeps_arrays;  /* so `--multiple list` makes CELL_JSON */
+    bool renders_items; /* for its `deliver`, and not the output's bytes, so they are not packed */
 };
 
 struct format {

@@ -7,7 +7,7 @@ struct sink_state {
 static bool render(struct writer *writer, struct batch *batch, struct parcel *parcel, size_t *count)
 {
     if (!writer->operations->render(writer, batch, &parcel->bytes) ||
-        (!writer->operations->deliver && !output_pack(writer->output, parcel, batch->error)))
+        (!writer->renders_items && !output_pack(writer->output, parcel, batch->error)))
         return false;
     *count = batch_count_fate(batch, writer->fate);
     return true;

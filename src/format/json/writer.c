@@ -75,15 +75,17 @@ static bool json_begin(struct writer *writer, struct error *error)
            (!self->source || !self->source->marked || output_write(writer->output, TEXT(UTF8_MARK), error));
 }
 
-/* Every element is rendered with a comma before it. The first one's becomes the array's opening bracket. */
+/* Every element is rendered after a comma. The first one's becomes the bracket, and is packed again. */
 static bool deliver_elements(struct writer *writer, struct parcel *parcel, struct error *error)
 {
     struct json_writer *self = (struct json_writer *)writer;
     if (parcel->bytes.length && !self->has_elements) {
         parcel->bytes.data[0] = '[';
         self->has_elements = true;
+        if (!output_pack(writer->output, parcel, error))
+            return false;
     }
-    return output_pack(writer->output, parcel, error) && output_deliver(writer->output, parcel, error);
+    return output_deliver(writer->output, parcel, error);
 }
 
 static bool end_array(struct writer *writer, struct error *error)

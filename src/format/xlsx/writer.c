@@ -2,11 +2,9 @@
 #include "format/xlsx/serial.h"
 #include "format/xlsx/sheet_writer.h"
 #include "format/xlsx/xlsx.h"
-#include "io/path.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     GENERAL_DIGITS = 11,  /* a longer whole number would be shown with an exponent */
@@ -16,13 +14,31 @@ enum {
 
 enum outcome { WRITTEN, TOO_LONG, NO_MEMORY };
 
+/* Drops the zeros that end a long number, which need no room in a cell. Returns those before the point. */
+static size_t drop_zeros(struct text *number)
+{
+    const char *start = number->data, *end = start + number->length;
+    if (number->length <= CELL_DIGITS)
+        return 0;
+    const char *point = memchr(start, '.', number->length), *whole_end = point ? point : end;
+    if (number->length - (point != NULL) <= CELL_DIGITS || memchr(start, 'e', number->length) ||
+        memchr(start, 'E', number->length))
+        return 0;
+    while (end > start + 1 && (end[-1] == '0' || end[-1] == '.'))
+        end--;
+    if (whole_end - start <= CELL_DIGITS)
+        end = MAX(end, whole_end);
+    *number = text_between(start, end);
+    return end < whole_end ? (size_t)(whole_end - end) : 0;
+}
+
 /* decimal: ["-"] ("0" | nonzero digits) ["." digits], and for a typed number [exponent] too. */
 static bool read_number(const struct xlsx_writer *self, struct cell cell, struct item *item)
 {
     struct text rest = cell_text(cell);
     bool is_typed = cell.kind == CELL_NUMBER, negative = scan_byte(&rest, '-'),
          is_small = scan_peek(rest) == '0';
-    uint64_t digits, exponent = 0;
+    uint64_t digits, exponent = is_typed ? drop_zeros(&rest) : 0;
     size_t whole = scan_digits(&rest, &digits), places = 0, zeros = 0;
     if (scan_byte(&rest, '.')) {
         while (is_typed && is_small && zeros + 1 < rest.length && rest.data[zeros] == '0')
@@ -32,7 +48,7 @@ static bool read_number(const struct xlsx_writer *self, struct cell cell, struct
     }
     bool has_exponent = is_typed && (scan_byte(&rest, 'e') || scan_byte(&rest, 'E'));
     int sign = has_exponent ? scan_sign(&rest) : 0;
-    if (has_exponent && (scan_digits(&rest, &exponent) > 3 || exponent > MOST_EXPONENT))
+    if ((has_exponent && scan_digits(&rest, &exponent) > 3) || exponent > MOST_EXPONENT)
         return false;
     if (rest.length || !whole || (is_small && whole > 1) || places > MOST_PLACES ||
         whole - (is_typed && is_small) + places - zeros > CELL_DIGITS)
@@ -208,17 +224,7 @@ static void xlsx_close(struct writer *writer)
 
 static bool check_destination(const struct writer *writer, struct error *error)
 {
-    static const enum option options[FATES_WITH_OUTPUTS] = {
-        [FATE_MAIN] = OPTION_OUTPUT,
-        [FATE_UNMATCHED] = OPTION_UNMATCHED,
-        [FATE_BAD] = OPTION_BAD_ROWS,
-    };
-    const char *path = options_text(writer->options, options[writer->fate]);
-    if (path && path_has_extension(path, "xlsm")) {
-        fail_usage(error, "%s would have no macros, and Excel would not open it", quoted(text_of(path)).text);
-        return error_hint(error, "give it the extension .xlsx");
-    }
-    if (!isatty(path_descriptor(path ? path : "-", STDOUT_FILENO)))
+    if (!output_is_terminal(writer->output))
         return true;
     fail_usage(error, "the output is a workbook, which a terminal cannot show");
     return error_hint(error, "give --to csv to see the records, or -o FILE.xlsx");
@@ -235,7 +241,7 @@ bool xlsx_prepare_writer(struct writer *writer, struct error *error)
     struct xlsx_writer *self = (struct xlsx_writer *)writer;
     const struct options *options = writer->options;
     const struct reader *source = writer->source;
-    writer->keeps_kinds = true;
+    writer->keeps_kinds = writer->renders_items = true;
     self->has_header = !options_given(options, OPTION_NO_HEADER) && !options_given(options, OPTION_COLUMNS);
     self->groups_by_point = has_decimal_comma(options, SIDE_INPUT) ||
                             has_decimal_comma(options, SIDE_TABLE) ||
