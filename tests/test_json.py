@@ -64,7 +64,7 @@ def test_utf16(keyway):
     [
         ('{"k":"a","x":01}', 14, "number"),
         ('{"k":"a","x":1.}', 14, "number"),
-        ('{"k":"a","x":NaN}', 14, "expected a value"),
+        ('{"k":"a","x":NaN}', 14, "NaN and Infinity"),
         ('{"k":"é","x":tru}', 14, "expected a value"),
         ('{"k":"a","x":"\\q"}', 15, "escape"),
         ('{"k":"a","x":"\t"}', 15, "control character"),
@@ -230,3 +230,108 @@ def test_a_slow_pipe(keyway):
             assert process.stdout.readline() == expected
         process.stdin.close()
         assert process.wait() == 0
+
+
+def varied_records(count):
+    """Keys in any order and number, so that hardly two records have one shape."""
+    draw = random.Random(7)
+    names = [
+        "",
+        "é",
+        "fifteen_letters",
+        "sixteen_letters_",
+        "sixteen_letters_a",
+        "sixteen_letters_b",
+        *"cdefgh",
+    ]
+    values = [
+        0,
+        -1.5e30,
+        12,
+        True,
+        None,
+        "",
+        'a"\\\n😀',
+        "x" * 40,
+        [],
+        {},
+        [1, [{"k": "b"}]],
+        {"k": "b", "z": [2]},
+    ]
+    for _ in range(count):
+        members = [(name, draw.choice(values)) for name in draw.sample(names, draw.randrange(8))]
+        members += draw.choice([[], [("k", "a")], [("k", "b")], [("o", {"y": 1, "k": draw.choice("ab")})]])
+        draw.shuffle(members)
+        yield dict(members)
+
+
+VARIED = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in varied_records(200))
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_varied_records(keyway, indent):
+    records = list(varied_records(1500))
+    text = json.dumps(records, indent=indent, ensure_ascii=False)
+    found = {"a": "1", "b": "2"}.get
+    flat = enrich(keyway, text, name="r.json").out
+    assert json.loads(flat) == [record | {"v": found(record.get("k"))} for record in records]
+    nested = enrich(keyway, text, "--on o.k=k", name="r.json").out
+    assert json.loads(nested) == [record | {"v": found(record.get("o", {}).get("k"))} for record in records]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        '{"c":1,}',
+        '{"c" 1}',
+        '{"c":01}',
+        '{"c":tru}',
+        '{"c":[1,]}',
+        '{"c":[1}}',
+        '{"c":{"d":1]}',
+        '{"c":"\\x"}',
+        '{"c":"\t"}',
+        '{"c":1} 2',
+        '{"c":1,',
+        '{"k":"a","k":"b"}',
+        '{"k":"\\ud800"}',
+        '{"new":1,"c":}',
+    ],
+)
+def test_faults_among_varied_records(keyway, record):
+    clean = enrich(keyway, VARIED * 2, "--on k --to csv").out
+    assert enrich(keyway, f"{VARIED}{record}\n{VARIED}", "--on k --to csv --bad-rows bad").out == clean
+    assert keyway.read("bad") == f"{record}\n"
+    enrich(keyway, f"{VARIED}{record}\n", status=1).blames("r.jsonl", 201)
+
+
+def test_late_keys_among_varied_records(keyway):
+    enrich(keyway, VARIED * 6 + '{"v":1}\n', status=1).says("already has 'v'").blames("r.jsonl", 1201)
+    assert enrich(keyway, VARIED + '{"p":{"q":"b"}}\n', "--on P.Q=k").out.endswith('"v":"2"}\n')
+
+
+@pytest.mark.parametrize("chunk", [0, 20])
+def test_a_compressed_array_whose_first_records_are_dropped(keyway, chunk):
+    records = '{"k":"z"}\n' * 50 + '{"k":"a"}\n' * 50
+    enrich(keyway, records, "--on k --missing drop -o out.json.gz", env={"KEYWAY_CHUNK": chunk})
+    assert json.loads(gzip.decompress(keyway.read_bytes("out.json.gz"))) == [{"k": "a", "v": "1"}] * 50
+
+
+def test_preview_passes_what_enrich_passes(keyway):
+    enrich(keyway, '{"k":"a","x":1,"x":2,"y":"\\ud800"}\n' * 3)
+    assert "3 of 3 records matched" in keyway("preview r.jsonl --table t.csv --on k").out
+    keyway.write("r.jsonl", '{"k":"a","k":"b"}\n')
+    assert "two values for 'k'" in keyway("preview r.jsonl --table t.csv --on k").out
+
+
+def test_what_python_writes_by_default(keyway):
+    columns = '{"k":{"0":"a","1":"b"},"n":{"0":1,"1":2}}'
+    enrich(keyway, columns, name="r.json", status=1).says("orient='records'")
+    keyway("get a --table r.json --on k", status=1).says("orient='records'")
+    assert json.loads(enrich(keyway, columns, "--on k.0=k", name="r.json").out)["v"] == "1"
+
+
+@pytest.mark.parametrize("document", [{"k": "a"}, [{"k": "a"}]])
+def test_indented_json_in_a_pipe_names_the_option(keyway, document):
+    keyway.write("t.csv", TABLE)
+    keyway("enrich --table t.csv --on k", stdin=json.dumps(document, indent=2), status=1).says("--format")

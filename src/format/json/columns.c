@@ -140,7 +140,7 @@ static bool choose_by_survey(struct chooser *chooser)
 {
     struct survey *survey = chooser->survey;
     uint64_t sample = chooser->request->every_column ? UINT64_MAX : SAMPLE_RECORDS;
-    if (!survey_further(chooser, sample, false))
+    if (!survey_further(chooser, sample, false) || !survey_check_records(survey, chooser->error))
         return false;
     for (const struct key *key = survey->seen.root->younger; key && key->first_record < sample;
          key = key->younger) {
@@ -173,11 +173,12 @@ static bool find_sources(struct json_reader *self, const struct reader_request *
         struct text name = schema->columns[i].name;
         struct key *key = keys_find_path(keys, keys->root, name);
         if (request->every_column || request->shown) {
+            enum key_role role = key || request->every_column ? KEY_COLUMN : KEY_SHOWN;
             if (!key && !(key = keys_add(keys, keys->root, &name, error)))
                 return false;
-            key->role = KEY_COLUMN;
+            key->role = role;
         }
-        self->sources[i] = key && key->role == KEY_COLUMN ? key : NULL;
+        self->sources[i] = key && (key->role == KEY_COLUMN || key->role == KEY_SHOWN) ? key : NULL;
     }
     return true;
 }

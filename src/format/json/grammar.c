@@ -60,20 +60,11 @@ static char peek(struct checker *checker)
     return *checker->at;
 }
 
-static const char *skip_plain(const char *at)
-{
-    for (;; at += LANES) {
-        unsigned stops = lanes_mask(json_special_lanes(at));
-        if (stops)
-            return at + __builtin_ctz(stops);
-    }
-}
-
 /* string = '"' *(plain / escape) '"' */
 static const char *check_string(struct checker *checker)
 {
     for (const char *at = checker->at + 1;; at += 2) {
-        checker->at = at = skip_plain(at);
+        checker->at = at = json_skip_plain(at);
         if (*at == '"') {
             checker->at++;
             return NULL;
@@ -132,6 +123,9 @@ static const char *check_value(struct checker *checker)
     if (first == '{' || first == '[')
         return check_container(checker, first == '{' ? '}' : ']');
     const char *end = json_word_end(checker->at);
+    const char *word = checker->at + (first == '-');
+    if (!end && (memcmp(word, "NaN", 3) == 0 || memcmp(word, "Infinity", 8) == 0))
+        return "NaN and Infinity are not values, and must be written as null";
     if (!end)
         return is_digit(first) || first == '-' ? "a number is malformed" : "expected a value";
     checker->at = end;

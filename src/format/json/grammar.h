@@ -58,6 +58,15 @@ static inline bool json_is_plain(struct text text)
     return !lanes_any_high(special);
 }
 
+static inline const char *json_skip_plain(const char *at)
+{
+    for (;; at += LANES) {
+        unsigned stops = lanes_mask(json_special_lanes(at));
+        if (stops)
+            return at + __builtin_ctz(stops);
+    }
+}
+
 static inline const char *json_skip_digits(const char *at)
 {
     for (;; at += sizeof(uint64_t)) {
@@ -70,6 +79,13 @@ static inline const char *json_skip_digits(const char *at)
 
 /* The end of the number, `true`, `false` or `null` that starts here; NULL if none does. */
 const char *json_word_end(const char *at);
+
+/* The same. Whole numbers are the commonest words, and need no call. */
+static inline const char *json_quick_word_end(const char *at)
+{
+    const char *end = json_skip_digits(at);
+    return LIKELY(*at > '0' && end > at && *end == ',') ? end : json_word_end(at);
+}
 
 /* Reads what follows `\u`: 4 bytes, or 10 for a surrogate pair. 0 if it is malformed, or half a pair. */
 size_t json_read_character(const char *digits, uint32_t *character);

@@ -6,6 +6,7 @@
 enum key_role {
     KEY_PLAIN,
     KEY_COLUMN,
+    KEY_SHOWN, /* a column that is only looked at, so that nothing in it is a fault */
     KEY_RIVAL, /* a name as it was typed, when its column is a key that is spelt otherwise */
 };
 

@@ -237,7 +237,10 @@ bool json_parse(struct batch *batch, const struct watch *watch)
         struct span *spans = prepare_record(&parser);
         if (!spans)
             return false;
-        const char *start = json_skip_blanks(parser.at), *end = shapes_match(shapes, start, spans);
+        const char *start = json_skip_blanks(parser.at);
+        const char *end = shapes_vary(shapes, batch->count)
+                              ? shapes_walk(shapes, start, batch->count, parser.one_line, spans)
+                              : shapes_match(shapes, start, spans);
         if (LIKELY(end && may_end_at(&parser, end)))
             add_object(&parser, end, FATE_MAIN);
         else if (!parse_unknown(&parser, start, spans))

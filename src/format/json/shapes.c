@@ -50,13 +50,6 @@ static inline bool joint_fits(const struct move *move, const char *at)
     return word_load(at + last) == word_load(move->joint + last);
 }
 
-/* Whole numbers are the commonest words, and need no call. */
-static inline const char *find_word_end(const char *at)
-{
-    const char *end = json_skip_digits(at);
-    return LIKELY(*at > '0' && end > at && *end == ',') ? end : json_word_end(at);
-}
-
 static void find_stops(struct shapes *shapes, const char *at)
 {
     size_t start = (size_t)(at - shapes->chunk.data), stop = MIN(start + WINDOW, shapes->chunk.length);
@@ -89,7 +82,7 @@ const char *shapes_match(struct shapes *shapes, const char *start, struct span *
             end = data + stops[stop - 1] + 1;
             if (UNLIKELY(end[-1] != '"'))
                 return NULL;
-        } else if (!move->next || (end = find_word_end(end))) {
+        } else if (!move->next || (end = json_quick_word_end(end))) {
             stop += move->stop_count;
         } else { /* a longer joint may start like this one */
             move = move->other;
@@ -181,34 +174,39 @@ static enum lesson blame(struct learner *learner, enum lesson lesson, const char
     return lesson;
 }
 
+struct key *shapes_add_key(struct shapes *shapes, struct key *parent, const struct text *name, size_t record,
+                           struct error *error)
+{
+    struct key *key = keys_add(&shapes->seen, parent, name, error);
+    if (!key)
+        return NULL;
+    key->first_record = record;
+    key->watch = name && parent->watch ? keys_find_path(&shapes->watch->keys, parent->watch, *name) : NULL;
+    return key;
+}
+
 static enum lesson learn_value(struct learner *learner, struct key *key);
 
 /* Learns a member, or with no name an element. `parent` is NULL if its key is not kept. */
 static enum lesson learn_child(struct learner *learner, struct key *parent, const struct text *name)
 {
     struct keys *seen = &learner->shapes->seen;
-    const struct watch *watch = learner->shapes->watch;
     struct key *key = parent ? keys_find(seen, parent, name) : NULL;
-    if (!key && parent && (parent->watch || seen->count < MOST_KEYS)) {
-        if (!(key = keys_add(seen, parent, name, learner->error)))
-            return LESSON_NO_MEMORY;
-        key->first_record = learner->record;
-        key->watch = name && parent->watch ? keys_find_path(&watch->keys, parent->watch, *name) : NULL;
-        enum key_role role = key->watch ? key->watch->role : KEY_PLAIN;
-        if (role == KEY_RIVAL)
-            return blame(learner, LESSON_RIVAL, learner->at, key);
-        if (role != KEY_COLUMN && watch->is_complete && key_is_top(key))
-            return blame(learner, LESSON_UNKNOWN, learner->at, key);
-    }
+    if (!key && parent && (parent->watch || seen->count < MOST_KEYS) &&
+        !(key = shapes_add_key(learner->shapes, parent, name, learner->record, learner->error)))
+        return LESSON_NO_MEMORY;
+    enum lesson lesson = key ? shapes_judge_key(learner->shapes, key) : LESSON_LEARNT;
+    if (lesson)
+        return blame(learner, lesson, learner->at, key);
     if (!key || !key->watch)
         return learn_value(learner, key);
 
     struct span *span = &learner->spans[key->watch->number];
     const char *start = learner->at, *half;
-    if (span->start)
+    if (span->start && key->watch->role != KEY_SHOWN)
         return blame(learner, LESSON_TWICE, start, key);
     note_edge(learner, &span->start);
-    enum lesson lesson = learn_value(learner, key);
+    lesson = learn_value(learner, key);
     note_edge(learner, &span->end);
     if (*start == '"' && key->watch->role == KEY_COLUMN && !lesson &&
         (half = json_find_lone_surrogate(text_between(start, learner->at))))
@@ -246,6 +244,7 @@ enum lesson shapes_learn(struct shapes *shapes, const char *start, size_t record
     struct learner learner = {shapes, spans, record, error, start, start, .before = shapes->seen.root};
     enum lesson lesson = learn_value(&learner, shapes->seen.root);
     *culprit = learner.culprit;
+    shapes->lesson_count++;
     return lesson || learn_move(&learner, NULL) ? lesson : LESSON_NO_MEMORY;
 }
 
@@ -254,7 +253,8 @@ bool shapes_init(struct shapes *shapes, const struct kernels *kernels, const str
 {
     *shapes = (struct shapes){.kernels = kernels, .watch = watch, .chunk = chunk};
     shapes->stops = arena_take(arena, (MIN(chunk.length, WINDOW) + 64) * sizeof *shapes->stops, error);
-    if (!shapes->stops || !keys_init(&shapes->seen, arena, error))
+    shapes->recent = arena_array(arena, 1 << RECENT_KEY_BITS, sizeof *shapes->recent, error);
+    if (!shapes->stops || !shapes->recent || !keys_init(&shapes->seen, arena, error))
         return false;
     shapes->seen.root->watch = watch->keys.root;
     return true;

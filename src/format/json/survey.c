@@ -29,6 +29,7 @@ struct survey *survey_open(struct json_reader *reader, const struct reader_reque
         return NULL;
     survey->reader = reader;
     survey->every_column = request->every_column;
+    survey->watch.is_survey = true;
     survey->line = 1;
     survey->batch.takes_bad_rows =
         request->side == SIDE_INPUT && options_given(request->options, OPTION_BAD_ROWS);
@@ -158,6 +159,27 @@ bool survey_list_paths(const struct survey *survey, uint64_t records, struct sch
     }
     buffer_release(&path);
     return ok;
+}
+
+bool survey_check_records(const struct survey *survey, struct error *error)
+{
+    if (!survey->ended || survey->records != 1)
+        return true;
+    const struct text first_row = TEXT("0");
+    bool is_named = false;
+    for (const struct key *key = survey->seen.root->younger; key; key = key->younger) {
+        if (!key_is_top(key))
+            continue;
+        const struct key *cell = keys_find(&survey->seen, key, &first_row);
+        if (!cell || cell->watch)
+            return true;
+        is_named |= key->watch != NULL;
+    }
+    if (!is_named)
+        return true;
+    fail(error, "%s holds an object for each column, not one for each record",
+         survey->reader->reader.stream.name);
+    return error_hint(error, "in pandas, write it with to_json(orient='records')");
 }
 
 /* The key of an array whose objects hold what `name` asks for; NULL if there is none. */

@@ -40,5 +40,7 @@ bool survey_has_wanted(const struct survey *survey);
 /* Makes a column of each path that the first `records` records have. */
 bool survey_list_paths(const struct survey *survey, uint64_t records, struct schema *paths,
                        struct error *error);
+/* Refuses a whole table written column by column, which would pass for one record that matches nothing. */
+bool survey_check_records(const struct survey *survey, struct error *error);
 /* Explains the first wanted name that has not been seen. Returns false, as `fail` does. */
 bool survey_fail(const struct survey *survey, struct error *error);
