@@ -151,3 +151,15 @@ def test_a_slow_archive_comes_out_as_it_arrives(keyway, extension):
                 early += process.stdout.read(1) or pytest.fail("the output ended")
             pipe.write(second[5:])
         assert (early, process.stdout.read(), process.wait()) == (ENRICHED, b"a,1\n", 0)
+
+
+def test_a_stray_line_end_is_not_called_a_cut(keyway):
+    keyway.write("t.csv", TABLE)
+    keyway.write("r.csv.gz", gzip.compress(RECORDS) + b"\n")
+    keyway(f"enrich r.csv.gz {LOOKUP}", status=1).says("other data follows")
+
+
+def test_a_tar_archive_is_named(keyway):
+    keyway.write("t.csv", TABLE)
+    subprocess.run(["tar", "czf", "r.tar.gz", "t.csv"], cwd=keyway.folder, check=True)
+    assert not keyway(f"enrich r.tar.gz {LOOKUP}", status=1).says("tar archive").stdout

@@ -7,6 +7,12 @@ static bool looks_like_utf16(struct text start)
            (start.length >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3]);
 }
 
+static bool looks_like_tar(struct text start)
+{
+    enum { MAGIC_PLACE = 256 };
+    return start.length > MAGIC_PLACE && text_starts_with(text_after(start, MAGIC_PLACE), TEXT("\0ustar"));
+}
+
 bool signature_check_text(const struct stream *stream, struct text start, struct error *error)
 {
     static const struct {
@@ -28,6 +34,10 @@ bool signature_check_text(const struct stream *stream, struct text start, struct
             fail(error, "%s is %s, not text", stream->name, known[i].what);
             return error_hint(error, "%s", known[i].hint);
         }
+    }
+    if (looks_like_tar(start)) {
+        fail(error, "%s is a tar archive, not text", stream->name);
+        return error_hint(error, "unpack it, or send one of its files into a pipe with tar -xOf");
     }
     if (!looks_like_utf16(start))
         return true;

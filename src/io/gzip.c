@@ -19,6 +19,8 @@ struct functions {
 
 static const struct library isal = {"libisal.so.2", "libisal2", FUNCTIONS(LIBRARY_SYMBOL)};
 
+#define MAGIC "\x1F\x8B\x08"
+
 enum { LONGEST_HEADER = 1 << 20 };
 
 struct inflater {
@@ -38,7 +40,7 @@ struct deflater {
 
 static bool recognises(struct text start)
 {
-    return text_starts_with(start, TEXT("\x1F\x8B\x08"));
+    return text_starts_with(start, TEXT(MAGIC));
 }
 
 static void advance(struct inflater *inflater, struct transfer *transfer, size_t taken, size_t made)
@@ -60,7 +62,7 @@ static bool begin_member(struct inflater *inflater, struct transfer *transfer, s
         return false;
     if (!source.length)
         return true;
-    if (source.length >= CODEC_MAGIC_SIZE && !recognises(source))
+    if (!recognises(source) && !text_starts_with(TEXT(MAGIC), source))
         return codec_fail_corrupt(&gzip_codec, inflater->offset, "other data follows its end", error);
 
     struct inflate_state *state = &inflater->state;
