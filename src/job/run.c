@@ -1,175 +1,219 @@
 #include "job/run.h"
 
 #include "base/clock.h"
-#include "base/thread.h"
-#include "format/chain.h"
-#include "io/path.h"
 #include "job/report.h"
+#include "options/amount.h"
 
-static const char *const standard_input[] = {"-"};
+/* The part of --memory that is left for the program itself, and for the chunk that each thread carries. */
+enum { PROGRAM_MEMORY = 2 << 20, THREAD_MEMORY = 6 << 20 };
 
-static const char *const *input_paths(const struct job *job, size_t *count)
+static bool set_budget(struct run *run, struct error *error)
 {
-    *count = MAX(job->argument_count, 1);
-    return job->argument_count ? job->arguments : standard_input;
+    uint64_t memory, working = PROGRAM_MEMORY + (uint64_t)run->threads * THREAD_MEMORY;
+    if (!options_memory(run->job.options, &memory, error))
+        return false;
+    run->budget.limit = memory - MIN(memory, working);
+    return true;
 }
 
-static bool check_standard_input(const struct job *job, struct error *error)
+static bool name_routes(struct run *run, struct error *error)
 {
-    const char *table = options_text(job->options, OPTION_TABLE);
-    size_t count, readers = table && path_descriptor(table, 0) == 0;
-    const char *const *paths = input_paths(job, &count);
-    for (size_t i = 0; i < count; i++)
-        readers += path_descriptor(paths[i], 0) == 0;
-    if (readers < 2)
-        return true;
-    fail_usage(error, "standard input can be read only once");
-    return error_hint(error, "name a file for the input or for --table");
+    if (!(run->routes = arena_array(&run->arena, MOST_ROUTES, sizeof *run->routes, error)))
+        return false;
+    for (const struct setting *at = NULL; (at = options_next(run->job.options, OPTION_ROUTE, at));) {
+        const char *mark = strchr(at->text, '=');
+        if (!mark || mark == at->text || !mark[1])
+            return fail_usage(error, "--route takes NAME=PATH, not %s", quoted(text_of(at->text)).text);
+        if (run->route_count == MOST_ROUTES)
+            return fail_usage(error, "there are more routes than the limit of %d", MOST_ROUTES);
+        run->routes[run->route_count++] = text_between(at->text, mark);
+    }
+    return true;
 }
 
+static bool list_steps(struct run *run, struct error *error)
+{
+    const struct job *job = &run->job;
+    size_t count = MAX(job->step_count, 1);
+    run->only_step = (struct job_step){&lookup_kind, job->options, NULL, NULL};
+    const struct job_step *steps = job->step_count ? job->steps : &run->only_step;
+    if (!(run->steps = arena_array(&run->arena, count + job->lookup_count, sizeof *run->steps, error)))
+        return false;
+    run->step_count = count;
+    run->lookup_count = job->lookup_count;
+    for (size_t i = 0; i < count + job->lookup_count; i++) {
+        run->steps[i].asked = i < count ? &steps[i] : &job->lookups[i - count];
+        run->steps[i].run = run;
+        run->steps[i].is_idle = i >= count;
+    }
+    return true;
+}
+
+static struct run_step *steps_end(const struct run *run)
+{
+    return run->steps + run->step_count + run->lookup_count;
+}
+
+/* Every plan is read before any table is touched, and every table is open before rules ask for it. */
 bool run_init(struct run *run, const struct job *job, bool positional, struct error *error)
 {
-    const struct options *options = job->options;
-    *run = (struct run){.job = job, .started = clock_seconds()};
-    run->threads = (unsigned)options_number(options, OPTION_THREADS, 0);
+    *run = (struct run){.job = *job, .started = clock_seconds()};
+    relay_init(&run->relay, job->observer);
+    run->job.observer = &run->relay.observer;
+    run->job.budget = &run->budget;
+    run->threads = (unsigned)options_number(job->options, OPTION_THREADS, 0);
     run->threads = run->threads ? run->threads : threads_allowed();
     sink_init(&run->sink);
-    struct plan *plan = &run->plan;
-    if (!plan_read(plan, options, error) || (!positional && !check_standard_input(job, error)))
+    if (!list_steps(run, error) || !name_routes(run, error))
         return false;
-    plan->positional = positional;
-    return reference_open(&run->reference, job, plan, run->threads, error);
-}
-
-bool run_open_files(struct run *run, bool every_column, struct error *error)
-{
-    const struct job *job = run->job;
-    const struct lookup *lookup = run->reference.lookup;
-    struct text *added = arena_array(&run->plan.arena, lookup->added_count, sizeof *added, error);
-    if (!added)
-        return false;
-    for (size_t i = 0; i < lookup->added_count; i++)
-        added[i] = lookup->added[i].column.name;
-    run->input_request = (struct reader_request){
-        .options = job->options,
-        .side = SIDE_INPUT,
-        .named = run->plan.named[SIDE_INPUT].items,
-        .named_count = run->plan.named[SIDE_INPUT].count,
-        .optional = added,
-        .optional_count = run->plan.existing == EXISTING_RENAME ? 0 : lookup->added_count,
-        .every_column = every_column,
-        .shown = job->dry_run,
-    };
-
-    size_t count;
-    const char *const *paths = input_paths(job, &count);
-    for (size_t i = 0; job->outputs && i < count; i++) {
-        if (!source_note_file(job->outputs, job->options, SIDE_INPUT, paths[i], error))
-            return false;
+    for (struct run_step *step = run->steps; step < steps_end(run); step++) {
+        if (run_step_has_table(step) && !plan_read(&step->plan, step->asked->options, error))
+            return run_blame(step);
+        step->plan.positional = positional || step >= run->steps + run->step_count;
     }
-    struct reader *first = reader_open(paths[0], &run->input_request, error);
-    if (!first)
+    if (!set_budget(run, error) || (!positional && !run_check_standard_input(run, error)))
         return false;
-    run->first_input = first;
-    struct stream *input =
-        count == 1 ? &first->stream : chain_open(first, paths, count, &run->input_request, error);
-    return input && run_take_input(run, input, error);
+    for (int pass = 0; pass < 2; pass++) {
+        for (struct run_step *step = run->steps; step < steps_end(run); step++) {
+            if (run_step_has_table(step) == !pass && !step->asked->kind->open(step, error))
+                return run_blame(step);
+        }
+    }
+    return true;
 }
 
 bool run_take_input(struct run *run, struct stream *input, struct error *error)
 {
-    if (!schema_copy(&run->schema, &input->schema, error) ||
-        !lookup_step_init(&run->step, run->reference.lookup, input, &run->schema, error)) {
+    bool ok = schema_copy(&run->schema, &input->schema, error);
+    for (struct run_step *step = run->steps; ok && step < run->steps + run->step_count; step++) {
+        step->first_column = run->schema.count;
+        ok = step->asked->kind->bind(step, input, error) || run_blame(step);
+    }
+    if (!ok) {
         stream_close(input);
         return false;
     }
     run->input =
-        lookahead_open(input, run->schema.count, options_given(run->job->options, OPTION_BAD_ROWS), error);
+        lookahead_open(input, run->schema.count, options_given(run->job.options, OPTION_BAD_ROWS), error);
     return run->input != NULL;
+}
+
+static bool open_writer(struct run *run, size_t place, enum fate fate, enum option option, const char *path,
+                        struct error *error)
+{
+    const struct options *options = run->job.options;
+    const struct reader *source = run->first_input;
+    if (!path)
+        return true;
+    struct writer request = {
+        .options = options,
+        .source = source,
+        .schema = fate == FATE_MAIN ? &run->schema : &run->input->stream.schema,
+        .format = format_for_output(options, source ? source->format : FORMAT_CSV, fate, path),
+        .fate = fate,
+    };
+    run->sink.writers[place] = writer_open(&request, run->job.outputs, path, option_name(option).text, error);
+    return run->sink.writers[place] != NULL;
+}
+
+static bool open_own_outputs(struct run_step *step, size_t number, struct error *error)
+{
+    const char *unmatched = options_text(step->asked->options, OPTION_UNMATCHED);
+    struct write_back *write_back = step->reference.write_back;
+    if (unmatched)
+        step->lookup.missed_fate = FATE_UNMATCHED + number;
+    return open_writer(step->run, FATE_UNMATCHED + number, FATE_UNMATCHED + number, OPTION_UNMATCHED,
+                       unmatched, error) &&
+           (!write_back ||
+            write_back_open(write_back, step->reference.stream, step->run->job.outputs, error));
 }
 
 bool run_open_outputs(struct run *run, struct error *error)
 {
-    static const enum option option_of[FATES_WITH_OUTPUTS] = {
-        [FATE_MAIN] = OPTION_OUTPUT,
-        [FATE_UNMATCHED] = OPTION_UNMATCHED,
-        [FATE_BAD] = OPTION_BAD_ROWS,
-    };
-    const struct options *options = run->job->options;
-    const struct reader *source = run->first_input;
-    for (enum fate fate = 0; fate < FATES_WITH_OUTPUTS; fate++) {
-        const char *path = options_text(options, option_of[fate]);
-        if (!path && fate != FATE_MAIN)
-            continue;
-        path = path ? path : "-";
-        struct writer request = {
-            .options = options,
-            .source = source,
-            .schema = fate == FATE_MAIN ? &run->schema : &run->input->stream.schema,
-            .format = format_for_output(options, source ? source->format : FORMAT_CSV, fate, path),
-            .fate = fate,
-        };
-        run->sink.writers[fate] =
-            writer_open(&request, run->job->outputs, path, option_name(option_of[fate]).text, error);
-        if (!run->sink.writers[fate])
+    const struct options *options = run->job.options;
+    const char *output = options_text(options, OPTION_OUTPUT);
+    if (!open_writer(run, FATE_MAIN, FATE_MAIN, OPTION_OUTPUT, output ? output : "-", error))
+        return false;
+    for (size_t i = 0; i < run->step_count; i++) {
+        if (!open_own_outputs(&run->steps[i], i, error))
+            return run_blame(&run->steps[i]);
+    }
+    for (size_t i = 0; i < run->route_count; i++) {
+        const char *path = run->routes[i].data + run->routes[i].length + strlen("=");
+        if (!open_writer(run, FIRST_ROUTE + i, FATE_MAIN, OPTION_ROUTE, path, error))
             return false;
     }
-    if (run->sink.writers[FATE_UNMATCHED])
-        run->step.missed_fate = FATE_UNMATCHED;
-    struct write_back *write_back = run->reference.write_back;
-    if (write_back && !write_back_open(write_back, run->reference.stream, run->job->outputs, error))
-        return false;
     struct output_request stats = {options_text(options, OPTION_STATS), .option = "--stats",
                                    .is_aside = true};
-    return !stats.path || (run->stats = outputs_open(run->job->outputs, &stats, error));
+    return open_writer(run, FATE_BAD, FATE_BAD, OPTION_BAD_ROWS, options_text(options, OPTION_BAD_ROWS),
+                       error) &&
+           (!stats.path || (run->stats = outputs_open(run->job.outputs, &stats, error)));
 }
 
-static size_t measure_for_writer(const void *writer, struct text text)
+const struct writer *run_measuring_writer(const struct run *run)
 {
-    return ((const struct writer *)writer)->operations->measure(writer, text);
+    for (size_t i = 0; i < MOST_OUTPUTS; i++) {
+        const struct writer *writer = run->sink.writers[i];
+        if (writer && writer->fate == FATE_MAIN && writer->operations->measure)
+            return writer;
+    }
+    return NULL;
+}
+
+static bool load_table(void *context, unsigned worker, size_t index, struct error *error)
+{
+    (void)worker;
+    struct run *run = context;
+    struct run_step *step = &run->steps[index];
+    if (!run_step_has_table(step) || step->is_idle)
+        return true;
+    const struct writer *writer = index < run->step_count ? run->sink.writers[FATE_MAIN] : NULL;
+    struct lookup_wishes wishes = {0};
+    if (writer)
+        wishes = (struct lookup_wishes){writer->separator, writer->keeps_kinds, writer->keeps_arrays};
+    const bool measures = writer && run_measuring_writer(run);
+    if (measures && step->reference.demand &&
+        !demand_check_widths(step->reference.lookup, &run->schema, step->first_column, error))
+        return false;
+    /* Widths, and what a later step learns of a column, come from all the rows. */
+    struct callers callers = {&step->lookup.binding, run->input};
+    bool narrows = writer && !measures && run->step_count == 1;
+    return reference_load(&step->reference, wishes, narrows ? &callers : NULL, error);
 }
 
 bool run_load(struct run *run, struct error *error)
 {
-    const struct writer *writer = run->sink.writers[FATE_MAIN];
-    const struct observer *observer = run->job->observer;
-    bool measures = writer && writer->operations->measure;
-    struct callers callers = {&run->step.binding, run->input};
-    struct lookup_wishes wishes = {0};
-    if (writer)
-        wishes = (struct lookup_wishes){writer->separator, writer->keeps_kinds, writer->keeps_arrays};
-    run->step.demand = run->reference.demand;
-    if (measures && run->step.demand &&
-        !demand_check_widths(run->reference.lookup, &run->schema, run->step.columns.first, error))
+    if (!parallel_for(run->threads, run->step_count + run->lookup_count, load_table, run, error))
         return false;
-    if (!reference_load(&run->reference, wishes, writer && !measures ? &callers : NULL, error) ||
-        !lookup_step_settle(&run->step, run->input, error) ||
-        (measures && !lookup_columns_measure(&run->step.columns, &run->schema,
-                                             (struct ruler){measure_for_writer, writer}, error)))
-        return false;
-
-    enum trace trace = (enum trace)options_number(run->job->options, OPTION_TRACE, TRACE_NORMAL);
-    run->step.tracer = trace == TRACE_DATA && observer->trace ? observer : NULL;
-    return trace < TRACE_VERBOSE || !observer->trace || report_plan(run, error);
+    for (struct run_step *step = run->steps; step < run->steps + run->step_count; step++) {
+        if (!step->asked->kind->start(step, error))
+            return run_blame(step);
+    }
+    return options_number(run->job.options, OPTION_TRACE, TRACE_NORMAL) < TRACE_VERBOSE ||
+           !run->job.observer->trace || report_plan(run, error);
 }
 
 bool run_records(struct run *run, struct step *const *steps, size_t step_count, struct error *error)
 {
-    struct step **all = arena_array(&run->plan.arena, 1 + step_count, sizeof(struct step *), error);
+    struct step **all = arena_array(&run->arena, run->step_count + step_count, sizeof(struct step *), error);
     if (!all)
         return false;
-    all[0] = &run->step.step;
-    memcpy(all + 1, steps, step_count * sizeof(struct step *));
+    for (size_t i = 0; i < run->step_count; i++)
+        all[i] = run->steps[i].step;
+    memcpy(all + run->step_count, steps, step_count * sizeof(struct step *));
     struct pipeline pipeline = {
         .stream = &run->input->stream,
         .steps = all,
-        .step_count = 1 + step_count,
+        .step_count = run->step_count + step_count,
         .width = run->schema.count,
         .takes_bad_rows = run->input->takes_bad_rows,
         .threads = run->threads,
-        .observer = run->job->observer,
+        .observer = run->job.observer,
     };
-    return pipeline_run(&pipeline, &run->tally, error);
+    bool ok = pipeline_run(&pipeline, &run->tally, error);
+    for (struct run_step *step = run->steps; ok && step < run->steps + run->step_count; step++)
+        ok = step->asked->kind->finish(step, error);
+    return ok;
 }
 
 static bool check_changes(void *dynamic, struct stream *afresh, struct changes *changes, struct error *error)
@@ -177,10 +221,10 @@ static bool check_changes(void *dynamic, struct stream *afresh, struct changes *
     return dynamic_check_changes(dynamic, afresh, changes, error);
 }
 
-static bool prepare_write_back(struct run *run, struct pledge *pledge, struct error *error)
+static bool prepare_write_back(struct run_step *step, struct pledge *pledge, struct error *error)
 {
-    struct write_back *write_back = run->reference.write_back;
-    struct dynamic *dynamic = &run->step.dynamic;
+    struct write_back *write_back = step->reference.write_back;
+    struct dynamic *dynamic = &step->lookup.dynamic;
     return !write_back ||
            (dynamic_list_changes(dynamic, &write_back->changes, error) &&
             write_back_prepare(write_back, (struct recheck){check_changes, dynamic}, pledge, error));
@@ -188,39 +232,26 @@ static bool prepare_write_back(struct run *run, struct pledge *pledge, struct er
 
 bool run_commit(struct run *run, struct report *report, struct error *error)
 {
-    struct pledge pledge = {0};
-    if (!prepare_write_back(run, &pledge, error))
-        return false;
-    const struct lookup *lookup = run->reference.lookup;
-    if (run->reference.demand)
-        demand_trace(run->reference.demand);
-    *report = (struct report){
-        .records = run->tally.records,
-        .matched = run->step.records - run->step.missed,
-        .missed = run->step.missed,
-        .written = run->sink.written[FATE_MAIN],
-        .bad_rows = run->sink.written[FATE_BAD],
-        .skipped = run->tally.skipped,
-        .padded = run->tally.padded,
-        .table_rows = lookup->rows_kept,
-        .table_skipped = lookup->read.skipped,
-        .table_padded = lookup->read.padded,
-        .queries = run->reference.source->queries,
-        .inserted = run->step.dynamic.inserted,
-        .updated = run->step.dynamic.updated,
-        .seconds = clock_seconds() - run->started,
-    };
-    return (!run->stats || report_write_stats(report, run->stats, error)) &&
-           outputs_commit(run->job->outputs, pledge, error) && source_finish(run->reference.source, error);
+    struct pledge pledge = {0}; /* one step at most writes back */
+    for (struct run_step *step = run->steps; step < steps_end(run); step++) {
+        if (!prepare_write_back(step, &pledge, error))
+            return false;
+    }
+    report_gather(run, report);
+    bool ok = (!run->stats || report_write_stats(run, report, error)) &&
+              outputs_commit(run->job.outputs, pledge, error);
+    for (struct run_step *step = run->steps; ok && step < steps_end(run); step++)
+        ok = !run_step_has_table(step) || reference_finish(&step->reference, error);
+    return ok;
 }
 
 void run_release(struct run *run)
 {
     sink_release(&run->sink);
-    lookup_step_release(&run->step);
+    for (size_t i = 0; i < run->step_count + run->lookup_count; i++)
+        run->steps[i].asked->kind->release(&run->steps[i]);
     schema_release(&run->schema);
     if (run->input)
         stream_close(&run->input->stream);
-    reference_release(&run->reference);
-    plan_release(&run->plan);
+    arena_release(&run->arena);
 }

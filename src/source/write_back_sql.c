@@ -221,13 +221,13 @@ static bool list_terms(struct composer *composer, const struct row_change *chang
 }
 
 /* Pairs each updated row with the number of its shape. */
-static bool number_shapes(struct composer *composer, struct text_set *shapes, struct pair *rows)
+static bool number_shapes(struct composer *composer, struct text_set *shapes, struct pair *rows, size_t count)
 {
-    for (size_t i = 0; i < composer->changes->updated; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (!list_terms(composer, &composer->changes->rows[i]))
             return false;
         struct text terms = buffer_text(&composer->sql);
-        size_t number = text_set_find(shapes, terms);
+        size_t number = i ? text_set_find(shapes, terms) : NOT_IN_SET;
         if (number == NOT_IN_SET && (!(terms.data = arena_copy(&composer->arena, terms, composer->error)) ||
                                      !text_set_add(shapes, terms, &number, composer->error)))
             return false;
@@ -242,7 +242,7 @@ static bool update_all(struct composer *composer)
     size_t total = composer->changes->updated;
     struct text_set shapes = {0};
     struct pair *rows = arena_array(&composer->arena, 2 * total, sizeof *rows, composer->error);
-    bool ok = rows && number_shapes(composer, &shapes, rows);
+    bool ok = rows && number_shapes(composer, &shapes, rows, total);
     rows = ok ? pairs_sort(rows, rows + total, total) : NULL;
     for (size_t done = 0, count; ok && done < total; done += count) {
         struct text terms = text_set_at(&shapes, rows[done].key);

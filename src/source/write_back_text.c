@@ -133,15 +133,18 @@ static bool rewrite_row(struct copier *copier)
     }
     const char *first = chunker_peek(chunker).data, *copied = first, *field = first;
     size_t start = copier->parcel.bytes.length;
+    bool is_short = false; /* the row has ended before this column */
     for (size_t column = 0; column < copier->width; column++) {
         enum flaw flaw;
-        const char *after = field ? field_find_end(dialect, field, (struct window){end, true}, &flaw) : end;
-        if (copier->cells[column].data || !field) {
-            if (!put(copier, text_between(copied, field ? field : end)) || !put_field(copier, column, !field))
+        const char *after =
+            is_short ? end : field_find_end(dialect, field, (struct window){end, true}, &flaw);
+        if (copier->cells[column].data || is_short) {
+            if (!put(copier, text_between(copied, field)) || !put_field(copier, column, is_short))
                 return false;
             copied = after;
         }
-        field = after < end ? field_after(dialect, after) : NULL;
+        is_short = after == end;
+        field = is_short ? end : field_after(dialect, after);
     }
     chunker_skip(chunker, (size_t)(end - first));
     copier->is_open = true;

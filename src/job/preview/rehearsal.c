@@ -15,7 +15,7 @@ static bool note_changes(struct study *study, const struct dynamic *dynamic, siz
 bool rehearse_changes(struct study *study, struct run *run, struct verdict *verdicts, size_t answered,
                       uint64_t *rescued)
 {
-    struct dynamic *dynamic = &run->step.dynamic;
+    struct dynamic *dynamic = &run->steps->lookup.dynamic;
     size_t unclear = 0;
     struct dynamic_state state = {.forgiven = &unclear};
     struct matcher matcher = {0};
