@@ -15,13 +15,13 @@ struct stream;
 /* Where a record goes. Steps touch only those bound for the main output. */
 enum fate {
     FATE_MAIN,
-    FATE_UNMATCHED,
     FATE_BAD,
     FATE_DROPPED,
-    FATE_COMMENT, /* no record: copied to the main output, if that has the input's format */
+    FATE_COMMENT,   /* no record: copied to the main output, if that has the input's format */
+    FATE_UNMATCHED, /* by the first step; each later step has the next number */
 };
 
-#define FATES_WITH_OUTPUTS (FATE_BAD + 1)
+enum { MOST_STEPS = 64, FATE_COUNT = FATE_UNMATCHED + MOST_STEPS };
 
 enum { MOST_ROUTES = 64 };
 

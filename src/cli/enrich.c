@@ -29,26 +29,27 @@ static void summarise(struct console *console, const struct options *options, co
 {
     struct summary summary = {0};
     add(&summary, "%s record%s, %s matched", counted(report->records).text, plural(report->records),
-        counted(report->matched).text);
+        counted(report->total.matched).text);
     if (report->records)
-        add(&summary, " (%s)", percentage(report->matched, report->records).text);
-    add(&summary, ", %s missed", counted(report->missed).text);
+        add(&summary, " (%s)", percentage(report->total.matched, report->records).text);
+    add(&summary, ", %s missed", counted(report->total.missed).text);
     if (options_given(options, OPTION_DYNAMIC)) {
-        bool is_lost = (report->inserted || report->updated) && !options_given(options, OPTION_WRITE_BACK);
-        add(&summary, ", %s inserted, %s updated%s", counted(report->inserted).text,
-            counted(report->updated).text, is_lost ? " (not saved without --write-back)" : "");
+        bool is_lost =
+            (report->total.inserted || report->total.updated) && !options_given(options, OPTION_WRITE_BACK);
+        add(&summary, ", %s inserted, %s updated%s", counted(report->total.inserted).text,
+            counted(report->total.updated).text, is_lost ? " (not saved without --write-back)" : "");
     }
     add_unless_zero(&summary, report->bad_rows, "bad row", "");
     add_unless_zero(&summary, report->skipped, "line", " skipped");
     add_unless_zero(&summary, report->padded, "line", " padded");
-    add_unless_zero(&summary, report->table_skipped, "table line", " skipped");
-    add_unless_zero(&summary, report->table_padded, "table line", " padded");
+    add_unless_zero(&summary, report->total.table_skipped, "table line", " skipped");
+    add_unless_zero(&summary, report->total.table_padded, "table line", " padded");
     if (report->written != report->records)
         add(&summary, ", %s written", counted(report->written).text);
     add(&summary, ", %.*f s", report->seconds < 1 ? 3 : 2, report->seconds);
-    if (!report->table_rows && !report->matched && options_given(options, OPTION_WHERE))
+    if (!report->total.table_rows && !report->total.matched && options_given(options, OPTION_WHERE))
         add(&summary, "; --where, which takes one test each time it is given, left no row");
-    if (report->records && !report->matched)
+    if (report->records && !report->total.matched)
         add(&summary, "; to see why nothing matched, run `keyway preview` with the same options");
     console_say(console, summary.text);
 }

@@ -14,7 +14,7 @@ static enum status run(const struct job *job, struct console *console, struct er
     struct report report = {0};
     if (!job_get(job, &report, error))
         return STATUS_FAILED;
-    if (report.matched)
+    if (report.total.matched)
         return STATUS_DONE;
 
     struct buffer line = {0};

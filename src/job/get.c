@@ -43,8 +43,8 @@ static void close_keys(struct stream *stream)
 static bool take_keys(struct run *run, struct error *error)
 {
     static const struct stream_operations operations = {.read = read_keys, .close = close_keys};
-    const struct plan *plan = &run->plan;
-    size_t given = run->job->argument_count;
+    const struct plan *plan = &run->steps->plan;
+    size_t given = run->job.argument_count;
     if (given != plan->condition_count) {
         fail_usage(error, "get needs one key for each condition: %zu %s given for %zu", given,
                    given == 1 ? "was" : "were", plan->condition_count);
@@ -53,9 +53,9 @@ static bool take_keys(struct run *run, struct error *error)
     struct key_stream *self = memory_allocate(1, sizeof *self, error);
     if (!self)
         return false;
-    *self = (struct key_stream){{.operations = &operations, .name = "the key", .size = 1}, .job = run->job};
+    *self = (struct key_stream){{.operations = &operations, .name = "the key", .size = 1}, .job = &run->job};
     /* Beside a table with decimal commas, a typed 1.200 could mean either. */
-    self->stream.semicolons = run->reference.lookup->source->semicolons ||
+    self->stream.semicolons = run->steps->reference.lookup->source->semicolons ||
                               plan->spellings[SIDE_TABLE].notation.decimal == DECIMAL_COMMA;
     for (size_t i = 0; i < given; i++) {
         if (!schema_add(&self->stream.schema,
@@ -66,7 +66,7 @@ static bool take_keys(struct run *run, struct error *error)
     }
     if (!run_take_input(run, &self->stream, error))
         return false;
-    run->step.missed_fate = options_given(plan->options, OPTION_DEFAULT) ? FATE_MAIN : FATE_DROPPED;
+    run->steps->lookup.missed_fate = options_given(plan->options, OPTION_DEFAULT) ? FATE_MAIN : FATE_DROPPED;
     return true;
 }
 

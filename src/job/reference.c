@@ -1,12 +1,8 @@
 #include "job/reference.h"
 
 #include "job/cache.h"
-#include "options/amount.h"
 
 #include <stdio.h>
-
-/* The part of --memory that is left for the program itself, and for the chunk that each thread carries. */
-enum { PROGRAM_MEMORY = 2 << 20, THREAD_MEMORY = 6 << 20 };
 
 static bool open_stream(struct reference *reference, const struct plan *plan, struct error *error)
 {
@@ -21,23 +17,13 @@ static bool open_stream(struct reference *reference, const struct plan *plan, st
                 reference->source->operations->open(reference->source, &reference->request, error)) != NULL;
 }
 
-static bool set_budget(struct reference *reference, const struct options *options, struct error *error)
-{
-    uint64_t memory, working = PROGRAM_MEMORY + (uint64_t)reference->threads * THREAD_MEMORY;
-    if (!options_memory(options, &memory, error))
-        return false;
-    reference->budget.limit = memory - MIN(memory, working);
-    return true;
-}
-
 bool reference_open(struct reference *reference, const struct job *job, const struct plan *plan,
                     unsigned threads, struct error *error)
 {
     const struct options *options = plan->options;
     const char *name = options_text(options, OPTION_TABLE);
     *reference = (struct reference){.job = job, .threads = threads};
-    if (!set_budget(reference, options, error) ||
-        !(reference->source = source_create(options, SIDE_TABLE, name, job->observer, error)))
+    if (!(reference->source = source_create(options, SIDE_TABLE, name, job->observer, error)))
         return false;
     struct source *source = reference->source;
     source->dry_run = job->dry_run;
@@ -108,9 +94,9 @@ static bool load_afresh(struct reference *reference, struct load_request request
     ok = ok && lookup_load(reference->lookup, &request, error);
     memory_free(filter);
     const struct observer *tracer = reference->source->observer;
-    if (ok && tracer && reference->budget.spilled) {
+    if (ok && tracer && request.budget->spilled) {
         char line[80];
-        snprintf(line, sizeof line, "spill: %.1f MB went to disk", (double)reference->budget.spilled / 1e6);
+        snprintf(line, sizeof line, "spill: %.1f MB went to disk", (double)request.budget->spilled / 1e6);
         tracer->trace(tracer->context, line);
     }
     return ok;
@@ -120,10 +106,8 @@ bool reference_load(struct reference *reference, struct lookup_wishes wishes, co
                     struct error *error)
 {
     const struct job *job = reference->job;
-    struct load_request request = {.wishes = wishes,
-                                   .threads = reference->threads,
-                                   .observer = job->observer,
-                                   .budget = &reference->budget};
+    struct load_request request = {
+        .wishes = wishes, .threads = reference->threads, .observer = job->observer, .budget = job->budget};
     if (reference->demand)
         return demand_load(reference->demand, &request, error);
     enum fetch fetch = reference->cache ? cache_fetch(reference->cache, reference->lookup, &request, callers,
@@ -137,6 +121,11 @@ bool reference_load(struct reference *reference, struct lookup_wishes wishes, co
     bool loaded = load_afresh(reference, request, NULL, error);
     return cache_keep(reference->cache, loaded ? reference->lookup : NULL, reference->threads, error) &&
            loaded;
+}
+
+bool reference_finish(struct reference *reference, struct error *error)
+{
+    return source_finish(reference->source, error);
 }
 
 void reference_release(struct reference *reference)

@@ -10,7 +10,6 @@
 struct reference {
     const struct job *job;
     unsigned threads;
-    struct budget budget; /* what --memory leaves for the table */
     struct source *source;
     struct disk_cache *cache; /* or NULL */
     struct stream *stand_in;  /* gives the columns where the cache has a fresh index; else NULL */
@@ -28,5 +27,8 @@ bool reference_open(struct reference *reference, const struct job *job, const st
 /* `callers` is NULL if every row is needed. If not, the lookup serves only to match their records. */
 bool reference_load(struct reference *reference, struct lookup_wishes wishes, const struct callers *callers,
                     struct error *error);
+
+/* After the run has committed. */
+bool reference_finish(struct reference *reference, struct error *error);
 
 void reference_release(struct reference *reference);

@@ -5,4 +5,6 @@
 
 /* For --trace verbose, once the table is loaded. */
 bool report_plan(const struct run *run, struct error *error);
-bool report_write_stats(const struct report *report, struct output *output, struct error *error);
+/* After the last record. */
+void report_gather(const struct run *run, struct report *report);
+bool report_write_stats(struct run *run, const struct report *report, struct error *error);

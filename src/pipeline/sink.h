@@ -5,7 +5,7 @@
 #include "pipeline/pipeline.h"
 
 /* Route n's place among a sink's writers is FIRST_ROUTE + n. Its writer is like the main one: FATE_MAIN. */
-enum { FIRST_ROUTE = FATES_WITH_OUTPUTS, MOST_OUTPUTS = FIRST_ROUTE + MOST_ROUTES };
+enum { FIRST_ROUTE = FATE_COUNT, MOST_OUTPUTS = FIRST_ROUTE + MOST_ROUTES };
 
 struct sink {
     struct step step;

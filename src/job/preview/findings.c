@@ -38,7 +38,7 @@ static bool list_columns(struct study *study, const struct run *run)
             continue;
         struct preview_column *column = &preview->columns[preview->column_count++];
         column->is_key = compares(study->binding, i);
-        column->is_added = schema_current(schema, i) >= run->step.columns.first;
+        column->is_added = schema_current(schema, i) >= run->steps->lookup.columns.first;
         ok = keep(study, schema->columns[i].name, &column->name);
     }
     return ok;
@@ -52,7 +52,7 @@ static bool list_row(struct study *study, const struct run *run, size_t record, 
         study->verdicts[record].outcome,
         arena_array(&preview->arena, preview->column_count, sizeof(struct text), study->error)};
     bool ok = shown.cells && sample_view(study->sample, record, 1, batch) &&
-              lookup_columns_fill(&run->step.columns, batch, &row);
+              lookup_columns_fill(&run->steps->lookup.columns, batch, &row);
     for (size_t i = 0, count = 0; ok && i < run->schema.count; i++) {
         const struct cell *cell;
         ok = run->schema.columns[i].hidden || ((cell = batch_cells(batch, schema_current(&run->schema, i))) &&

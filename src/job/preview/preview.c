@@ -39,28 +39,27 @@ static bool disarm(const struct options *asked, struct options *options, struct 
 
 static struct load_request loading(struct session *session)
 {
-    return (struct load_request){.threads = session->run.threads,
-                                 .observer = session->job.observer,
-                                 .budget = &session->run.reference.budget};
+    return (struct load_request){
+        .threads = session->run.threads, .observer = session->job.observer, .budget = &session->run.budget};
 }
 
 static bool load_table(struct session *session, struct error *error)
 {
     struct run *run = &session->run;
-    struct reference *reference = &run->reference;
+    struct reference *reference = &run->steps->reference;
     if (reference->source->kind != SOURCE_FILE || !reference->stream ||
         (reference->stream->size && path_descriptor(reference->source->name, STDIN_FILENO) < 0))
         return run_load(run, error);
     struct load_request request = loading(session);
     return copy_read(&session->copy, reference->stream, reference->lookup, &request, error) &&
            copy_load(&session->copy, reference->lookup, request, error) &&
-           lookup_step_settle(&run->step, run->input, error);
+           lookup_step_settle(&run->steps->lookup, run->input, error);
 }
 
 /* Without --where, which a database would apply. */
 static bool read_again(struct session *session, struct error *error)
 {
-    const struct names *named = &session->run.plan.named[SIDE_TABLE];
+    const struct names *named = &session->run.steps->plan.named[SIDE_TABLE];
     const struct options *options = &session->unfiltered;
     struct reader_request request = {options, SIDE_TABLE, named->items, named->count, .every_column = true};
     struct load_request load = loading(session);
@@ -89,7 +88,7 @@ static bool explain_misses(struct session *session, struct study *study)
 
 static void foresee_stops(const struct session *session, struct preview *preview)
 {
-    const struct plan *plan = &session->run.plan;
+    const struct plan *plan = &session->run.steps->plan;
     const struct miss_limit *limit = &plan->miss_limit;
     uint64_t missed = preview->outcomes[OUTCOME_MISSED] - session->rescued,
              bad_values = preview->outcomes[OUTCOME_BAD_VALUE];
@@ -117,18 +116,23 @@ static bool examine(struct session *session, struct study *study)
     struct run *run = &session->run;
     struct preview *preview = study->preview;
     struct error *error = study->error;
+    study->binding = &run->steps->lookup.binding;
+    study->plan = &run->steps->plan;
+    study->threads = run->threads;
     uint64_t rows = options_number(session->asked, OPTION_ROWS, USUAL_ROWS);
     uint64_t size = options_number(session->asked, OPTION_SAMPLE, MAX(rows, USUAL_SAMPLE));
     struct verdict *verdicts;
-    if (!run_open_files(run, false, error) ||
+    if (!run_open_files(run, error) ||
         !sample_take(&session->sample, study->binding, run->input, size, preview, error) ||
         !load_table(session, error) ||
         !(study->verdicts = verdicts =
               sample_judge(study->sample, study->binding, rows, &study->arena, error)) ||
-        (plan_is_dynamic(&run->plan) && !rehearse_changes(study, run, verdicts, rows, &session->rescued)) ||
+        (plan_is_dynamic(&run->steps->plan) &&
+         !rehearse_changes(study, run, verdicts, rows, &session->rescued)) ||
         !findings_list_rows(study, run, rows) || !findings_count(study) || !explain_misses(session, study))
         return false;
-    const char *input_unit = run->input->stream.unit, *table_unit = run->reference.lookup->source->unit;
+    const char *input_unit = run->input->stream.unit,
+               *table_unit = run->steps->reference.lookup->source->unit;
     preview->input_unit = input_unit ? input_unit : "record";
     preview->table_unit = table_unit ? table_unit : "row";
     foresee_stops(session, preview);
@@ -138,8 +142,8 @@ static bool examine(struct session *session, struct study *study)
 bool job_preview(const struct job *job, struct preview *preview, struct error *error)
 {
     struct session session = {.asked = job->options, .job = *job};
-    struct study study = {preview,         &session.run.step.binding, &session.run.plan, job->options,
-                          &session.sample, .copy = &session.copy,     .error = error};
+    struct study study = {preview,       NULL, NULL, job->options, &session.sample, .copy = &session.copy,
+                          .error = error};
     *preview = (struct preview){0};
     session.job.options = &session.options;
     session.job.outputs = NULL;
@@ -147,7 +151,6 @@ bool job_preview(const struct job *job, struct preview *preview, struct error *e
     bool ok = disarm(job->options, &session.options, error);
     if (ok) {
         ok = run_init(&session.run, &session.job, false, error);
-        study.threads = session.run.threads;
         ok = ok && examine(&session, &study);
         copy_release(&session.copy); /* before the budget that it draws on */
         run_release(&session.run);
