@@ -19,7 +19,7 @@ size_t memory_allowed(void);
 bool budget_take(struct budget *budget, size_t size);
 void budget_return(struct budget *budget, size_t size);
 
-/* A file with no name that only its owner could read, in TMPDIR or else /var/tmp. -1 on failure. */
+/* A temporary file for what is beyond the budget. -1 on failure. */
 int spill_open(struct error *error);
 /*
  * Maps a part of that file at `place`, or anywhere if that is NULL. Its room on the disk is taken first, so a

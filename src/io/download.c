@@ -1,16 +1,10 @@
 #include "io/download.h"
 
-#include "base/budget.h"
+#include "base/temporary.h"
 #include "io/descriptor.h"
 
 #include <stdio.h>
 #include <unistd.h>
-
-static bool fail_to_keep(struct error *error)
-{
-    fail_system(error, "cannot keep the download in a temporary file");
-    return error_hint(error, "set TMPDIR to a folder that has room");
-}
 
 void download_hold(struct download *download, int descriptor)
 {
@@ -22,16 +16,16 @@ void download_hold(struct download *download, int descriptor)
 
 bool download_restart(struct download *download, struct error *error)
 {
-    int descriptor = spill_open(error);
+    int descriptor = temporary_open(error);
     if (descriptor < 0)
-        return fail_to_keep(error);
+        return false;
     download_hold(download, descriptor);
     return true;
 }
 
 bool download_append(struct download *download, struct text bytes, struct error *error)
 {
-    return descriptor_write(download->descriptor, bytes) || fail_to_keep(error);
+    return descriptor_write(download->descriptor, bytes) || temporary_fail(error);
 }
 
 void download_release(struct download *download)

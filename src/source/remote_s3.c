@@ -1,7 +1,7 @@
 #include "source/remote_s3.h"
 
-#include "format/xlsx/xml.h"
 #include "io/url.h"
+#include "io/xml.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "format/xlsx/container.h"
 
-#include "format/xlsx/spool.h"
+#include "base/temporary.h"
 #include "io/descriptor.h"
 #include "io/input.h"
 #include "io/path.h"
@@ -72,7 +72,7 @@ static bool copy_input(struct input *input, int descriptor, struct error *error)
         if (!input_read(input, bytes, sizeof bytes, &got, error))
             return error_place(error, "%s", input_name(input));
         if (!descriptor_write(descriptor, (struct text){bytes, got}))
-            return spool_fail(error);
+            return temporary_fail(error);
         total += got;
         if (!got || (total >= COPY_SIZE && !text_equal(read_at(descriptor, bytes, 2, 0), ZIP_MAGIC)))
             return true;
@@ -85,7 +85,7 @@ static int open_copy(const char *path, const char *name, struct error *error)
     struct input *input = input_open(&(struct input_request){.path = path, .name = name}, error);
     if (!input)
         return -1;
-    int descriptor = spool_create(error);
+    int descriptor = temporary_open(error);
     if (descriptor >= 0 && !copy_input(input, descriptor, error)) {
         close(descriptor);
         descriptor = -1;

@@ -54,7 +54,7 @@ bool links_load(struct links *links, struct archive *archive, const struct expat
     const char *path = arena_print(links->arena, error, "%.*s_rels/%s.rels", folder_length(links->source),
                                    links->source, path_last_name(links->source));
     struct xml xml = {expat, on_start, .context = links, .error = error};
-    return path && (!archive_has(archive, path) || xml_read_part(&xml, archive, path));
+    return path && (!archive_has(archive, path) || markup_read_part(&xml, archive, path));
 }
 
 const char *links_find(const struct links *links, const char *type, const char *id)

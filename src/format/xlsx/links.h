@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "format/xlsx/xml.h"
+#include "format/xlsx/markup.h"
 
 struct link {
     const char *id;

@@ -203,7 +203,7 @@ bool pieces_start(struct pieces *pieces, struct error *error)
     }
 
     struct xml xml = {pieces->expat, .error = error};
-    bool ok = xml_feed(&xml, (struct text){pending->data, start ? start : pending->length}, !start) &&
+    bool ok = markup_feed(&xml, (struct text){pending->data, start ? start : pending->length}, !start) &&
               (start || fail_damaged(error, "it has no <%s> in UTF-8", pieces->list));
     xml_release(&xml);
     if (!ok)
@@ -259,10 +259,10 @@ bool piece_parse(const struct pieces *pieces, struct text piece, usual_items *ta
             break;
         const char *end = is_plain ? find(piece, pieces->item_end) : NULL;
         struct text item = end ? text_between(piece.data, end + strlen(pieces->item_end)) : piece;
-        ok = (xml->parser || xml_feed(xml, TEXT("<piece>"), false)) && xml_feed(xml, item, false);
+        ok = (xml->parser || markup_feed(xml, TEXT("<piece>"), false)) && markup_feed(xml, item, false);
         piece = text_after(piece, item.length);
     }
-    ok = ok && (!xml->parser || xml_feed(xml, TEXT("</piece>"), true));
+    ok = ok && (!xml->parser || markup_feed(xml, TEXT("</piece>"), true));
     xml_release(xml);
     return ok;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "format/kernels.h"
-#include "format/xlsx/xml.h"
+#include "format/xlsx/markup.h"
 #include "value/scan.h"
 
 enum { PIECE_SIZE = 256 << 10 };

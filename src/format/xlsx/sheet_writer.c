@@ -8,8 +8,8 @@
 #include "format/xlsx/sheet_writer.h"
 
 #include "base/library.h"
+#include "base/temporary.h"
 #include "format/xlsx/area.h"
-#include "format/xlsx/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -92,16 +92,16 @@ static bool add_formats(struct sheet_writer *sheet, struct error *error)
 
 static bool start(struct sheet_writer *sheet, struct error *error)
 {
-    if (!library_load(&library, &sheet->call, error) || (sheet->spool = spool_create(error)) < 0)
+    if (!library_load(&library, &sheet->call, error) || (sheet->spool = temporary_open(error)) < 0)
         return false;
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", sheet->spool);
     if (access(path, W_OK) != 0)
-        return spool_fail(error);
-    lxw_workbook_options options = {.constant_memory = LXW_TRUE, .tmpdir = (char *)spool_folder()};
+        return temporary_fail(error);
+    lxw_workbook_options options = {.constant_memory = LXW_TRUE, .tmpdir = (char *)temporary_folder()};
     if (!(sheet->workbook = sheet->call.workbook_new_opt(path, &options)) ||
         !(sheet->worksheet = sheet->call.workbook_add_worksheet(sheet->workbook, NULL)))
-        return spool_fail(error);
+        return temporary_fail(error);
     if (sheet->header_rows)
         sheet->call.worksheet_freeze_panes(sheet->worksheet, 1, 0);
     /* 1980-01-01, like the dates in the archive: the same records always make the same bytes. */
@@ -180,7 +180,7 @@ static bool write_rows(struct sheet_writer *sheet, struct text items, struct err
                 return false;
         }
     }
-    return !ferror(sheet->worksheet->optimize_tmpfile) || spool_fail(error);
+    return !ferror(sheet->worksheet->optimize_tmpfile) || temporary_fail(error);
 }
 
 static bool write_held(struct sheet_writer *sheet, struct error *error)
@@ -215,11 +215,11 @@ static bool prepare_packing(struct sheet_writer *sheet, struct error *error)
     enum { OTHER_PARTS = 1 << 20 };
     FILE *rows = sheet->worksheet->optimize_tmpfile;
     if (fflush(rows) != 0)
-        return spool_fail(error);
+        return temporary_fail(error);
     off_t room = ftello(rows) + OTHER_PARTS;
     sheet->workbook->options.use_zip64 = room > INT32_MAX;
     errno = posix_fallocate(sheet->spool, 0, room);
-    return (!errno && ftruncate(sheet->spool, 0) == 0) || spool_fail(error);
+    return (!errno && ftruncate(sheet->spool, 0) == 0) || temporary_fail(error);
 }
 
 static bool copy_out(struct sheet_writer *sheet, struct output *output, struct error *error)
@@ -227,7 +227,7 @@ static bool copy_out(struct sheet_writer *sheet, struct output *output, struct e
     char *bytes = buffer_reuse(&sheet->held, COPY_SIZE, error);
     for (ssize_t got; bytes && (got = read(sheet->spool, bytes, COPY_SIZE));) {
         if (got < 0)
-            return spool_fail(error);
+            return temporary_fail(error);
         if (!output_write(output, (struct text){bytes, (size_t)got}, error))
             return false;
     }

@@ -1,7 +1,7 @@
 /* A workbook's strings: how they are spelt, and the list of those that cells share. */
 #pragma once
 
-#include "format/xlsx/xml.h"
+#include "format/xlsx/markup.h"
 
 /* Zeroed, it is empty. The texts are padded. */
 struct strings {

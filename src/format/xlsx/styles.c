@@ -75,7 +75,7 @@ bool styles_load(struct buffer *styles, struct archive *archive, const struct ex
         memset(loading->by_id + built_in[i].first, built_in[i].style,
                built_in[i].last + 1u - built_in[i].first);
     struct xml xml = {expat, on_start, .context = loading, .error = error};
-    bool ok = xml_read_part(&xml, archive, path);
+    bool ok = markup_read_part(&xml, archive, path);
     memory_free(loading);
     return ok;
 }

@@ -1,7 +1,7 @@
 /* A workbook stores dates and times as numbers. Only a cell's number format says which it holds. */
 #pragma once
 
-#include "format/xlsx/xml.h"
+#include "format/xlsx/markup.h"
 
 enum style {
     STYLE_NUMBER,

@@ -73,7 +73,7 @@ bool workbook_open(struct workbook *workbook, const char *path, const char *name
     bool ok = expat_load(&workbook->expat, error) && (workbook->archive = archive_open(path, name, error)) &&
               (links->source = find_main_part(workbook, error)) &&
               links_load(links, workbook->archive, &workbook->expat, error) &&
-              xml_read_part(&xml, workbook->archive, links->source);
+              markup_read_part(&xml, workbook->archive, links->source);
     workbook->styles_path = links_find(links, "styles", NULL);
     workbook->strings_path = links_find(links, "sharedStrings", NULL);
     buffer_release(&links->list);
@@ -154,7 +154,7 @@ bool workbook_load_tables(struct workbook *workbook, const struct sheet *sheet, 
         struct xml xml = {&workbook->expat, on_table, .context = workbook, .error = error};
         if (strcmp(link->type, "table") == 0)
             ok = buffer_append(&workbook->tables, &table, sizeof table, error) &&
-                 xml_read_part(&xml, workbook->archive, link->path);
+                 markup_read_part(&xml, workbook->archive, link->path);
     }
     buffer_release(&links.list);
     return ok;

@@ -6,7 +6,6 @@
 
 #include "base/library.h"
 #include "base/memory.h"
-#include "format/xlsx/archive.h"
 
 #include <expat.h>
 
@@ -43,6 +42,7 @@ struct xml {
     const char **attributes;
     XML_Parser parser;
     bool stopped;
+    const char *flaw; /* set once the XML has proved malformed */
 };
 
 bool expat_load(struct expat *expat, struct error *error);
@@ -50,8 +50,6 @@ bool expat_load(struct expat *expat, struct error *error);
 /* A fault in the XML is reported without a place. */
 bool xml_feed(struct xml *xml, struct text bytes, bool last);
 void xml_release(struct xml *xml);
-/* Feeds a whole part, and releases. */
-bool xml_read_part(struct xml *xml, struct archive *archive, const char *path);
 
 /* These are for `start`. An attribute that is absent is empty. */
 struct text xml_attribute(const struct xml *xml, const char *name);

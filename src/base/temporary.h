@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 
-/* TMPDIR, or /tmp. */
-const char *spool_folder(void);
+/* TMPDIR, or else /var/tmp: /tmp is often memory itself. */
+const char *temporary_folder(void);
 /* A descriptor of an empty file that only its owner could open, or -1. */
-int spool_create(struct error *error);
+int temporary_open(struct error *error);
 /* Says that a temporary file failed as errno tells. Returns false. */
-bool spool_fail(struct error *error);
+bool temporary_fail(struct error *error);

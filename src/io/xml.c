@@ -1,6 +1,6 @@
-#include "format/xlsx/xml.h"
+#include "io/xml.h"
 
-enum { MOST_DEPTH = 512, READ_SIZE = 32 << 10 };
+enum { MOST_DEPTH = 512 };
 
 bool expat_load(struct expat *expat, struct error *error)
 {
@@ -64,7 +64,7 @@ static void on_doctype(void *data, const char *name, const char *system, const c
 {
     (void)name, (void)system, (void)public, (void)has_subset;
     struct xml *xml = data;
-    fail(xml->error, "the XML has a DOCTYPE, which could define entities, and no workbook needs one");
+    fail(xml->error, "the XML has a DOCTYPE, which could define entities");
     stop(xml);
 }
 
@@ -84,7 +84,8 @@ bool xml_feed(struct xml *xml, struct text bytes, bool last)
     enum XML_Error code = expat->XML_GetErrorCode(xml->parser);
     if (code == XML_ERROR_NO_MEMORY)
         return fail(xml->error, "out of memory");
-    return fail_damaged(xml->error, "its XML is malformed: %s", expat->XML_ErrorString(code));
+    xml->flaw = expat->XML_ErrorString(code);
+    return fail(xml->error, "the XML is malformed: %s", xml->flaw);
 }
 
 void xml_release(struct xml *xml)
@@ -92,20 +93,6 @@ void xml_release(struct xml *xml)
     if (xml->parser)
         xml->expat->XML_ParserFree(xml->parser);
     xml->parser = NULL;
-}
-
-bool xml_read_part(struct xml *xml, struct archive *archive, const char *path)
-{
-    struct part *part = part_open(archive, path, xml->error);
-    bool ok = part != NULL;
-    char bytes[READ_SIZE];
-    for (size_t got = sizeof bytes; ok && got == sizeof bytes;) {
-        ok = part_read(part, bytes, sizeof bytes, &got, xml->error) &&
-             (xml_feed(xml, (struct text){bytes, got}, got < sizeof bytes) || part_place(part, xml->error));
-    }
-    part_close(part);
-    xml_release(xml);
-    return ok;
 }
 
 struct text xml_attribute(const struct xml *xml, const char *name)
