@@ -41,3 +41,4 @@ static inline const char *command_word(const struct command *command)
 }
 
 extern const struct command enrich_command, get_command, preview_command, table_command, cache_command;
+extern const struct command rules_command;

@@ -8,8 +8,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {&enrich_command, &get_command,   &preview_command,
-                                                 &table_command,  &cache_command, NULL};
+static const struct command *const commands[] = {
+    &enrich_command, &get_command, &preview_command, &rules_command, &table_command, &cache_command, NULL};
 
 /* Among the subcommands of `group`, or if that is NULL, among all commands. */
 static const struct command *command_find(const struct command *group, const char *name, struct error *error)

@@ -8,6 +8,7 @@ static const struct format *format_of(enum format_name name)
     static const struct format *const formats[] = {
         [FORMAT_CSV] = &format_delimited, [FORMAT_TSV] = &format_delimited, [FORMAT_JSONL] = &format_json,
         [FORMAT_JSON] = &format_json,     [FORMAT_FIXED] = &format_fixed,   [FORMAT_XLSX] = &format_xlsx,
+        [FORMAT_LINES] = &format_lines,
     };
     return formats[name];
 }

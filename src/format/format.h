@@ -87,7 +87,7 @@ struct format {
     const struct writer_operations *writer_operations;
 };
 
-extern const struct format format_delimited, format_json, format_fixed, format_xlsx;
+extern const struct format format_delimited, format_json, format_fixed, format_xlsx, format_lines;
 
 /* The format that the options or a file's name say; `stated` is false if neither does. */
 enum format_name format_for_input(const struct options *options, enum side side, const char *path,

@@ -24,6 +24,10 @@ struct reference {
 bool reference_open(struct reference *reference, const struct job *job, const struct plan *plan,
                     unsigned threads, struct error *error);
 
+/* The same for a source that the caller has made, which the reference takes. */
+bool reference_adopt(struct reference *reference, const struct job *job, const struct plan *plan,
+                     struct source *source, unsigned threads, struct error *error);
+
 /* `callers` is NULL if every row is needed. If not, the lookup serves only to match their records. */
 bool reference_load(struct reference *reference, struct lookup_wishes wishes, const struct callers *callers,
                     struct error *error);

@@ -47,6 +47,7 @@ static const struct choice formats[] = {
     {.name = "json"},
     {.name = "fixed"},
     {.name = "xlsx"},
+    {.name = "lines"},
     {0},
 };
 static const struct choice quotings[] = {{"double", {"\""}}, {.name = "none"}, {0}};

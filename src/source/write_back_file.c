@@ -62,6 +62,7 @@ static bool watch(struct write_back *base, struct error *error)
     if (format != FORMAT_CSV && format != FORMAT_TSV) {
         return write_back_refuse(format == FORMAT_XLSX    ? "a workbook"
                                  : format == FORMAT_FIXED ? "a fixed-width file"
+                                 : format == FORMAT_LINES ? "a file of lines"
                                                           : "JSON",
                                  error);
     }

@@ -22,7 +22,7 @@ static bool read_character(struct text text, size_t *code, size_t *length)
 
 static bool has_character(const struct code_page *page, size_t code, struct text character)
 {
-    const struct spelling *spelling = &page->spellings[page->bytes[code]];
+    const struct code_spelling *spelling = &page->spellings[page->bytes[code]];
     return text_equal((struct text){spelling->bytes, spelling->length}, character);
 }
 
@@ -124,7 +124,7 @@ char *code_page_decode(const struct code_page *page, struct text text, char *int
 {
     char *at = into;
     for (size_t i = 0; i < text.length; i++) {
-        const struct spelling *spelling = &page->spellings[(uint8_t)text.data[i]];
+        const struct code_spelling *spelling = &page->spellings[(uint8_t)text.data[i]];
         size_t length = spelling->length;
         if (UNLIKELY(!length))
             return decode_slowly(page, text, into, error);

@@ -8,7 +8,7 @@
 
 enum { CODE_PAGE_TABLE = 1 << 16, CODE_PAGE_GROWTH = 3 };
 
-struct spelling {
+struct code_spelling {
     char bytes[CODE_PAGE_GROWTH];
     uint8_t length; /* 0 for a byte that is no character on its own */
 };
@@ -17,7 +17,7 @@ struct code_page {
     char blank;
     bool ebcdic;
     bool has_ascii;                 /* all that is printable is in `bytes` */
-    struct spelling spellings[256]; /* each byte in UTF-8 */
+    struct code_spelling spellings[256]; /* each byte in UTF-8 */
     uint8_t bytes[CODE_PAGE_TABLE]; /* each code point's byte, if that byte's spelling agrees */
     uint16_t ascii_pairs[1 << 15];  /* two characters at once, by the word that they make */
     struct shared_converters *converters;

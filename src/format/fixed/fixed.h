@@ -19,6 +19,7 @@ struct fixed_reader {
     struct reader reader;
     struct layout layout;
     struct code_page *code_page; /* NULL for lines, and for records in UTF-8 */
+    const char *encoding;        /* as given, or NULL */
     enum zones zones;
     char blank;
     uint64_t skip;
@@ -32,6 +33,12 @@ struct fixed_reader {
 static inline size_t framing_prefix(enum framing framing)
 {
     return framing == FRAMING_RDW ? RDW_SIZE : 0;
+}
+
+static inline void write_descriptor(char *start, const char *end)
+{
+    size_t size = (size_t)(end - start);
+    memcpy(start, (char[RDW_SIZE]){(char)(size >> 8), (char)size}, RDW_SIZE);
 }
 
 /* What positions count in: a record without its descriptor word or line end. */
@@ -90,12 +97,19 @@ bool fixed_peek(struct fixed_reader *self, size_t count, struct text *bytes, str
 bool lines_survey(struct fixed_reader *self, struct error *error);
 bool records_survey(struct fixed_reader *self, struct error *error);
 
+/* These two serve the format `lines` too. The second also makes room for the batch's records. */
+chunker_split lines_split;
+bool lines_find_ends(const struct kernels *kernels, struct batch *batch, struct separators *found);
+
 enum supply lines_read(struct fixed_reader *self, struct batch *batch);
 enum supply records_read(struct fixed_reader *self, struct batch *batch);
 bool lines_parse(const struct fixed_reader *self, struct batch *batch);
 bool records_parse(const struct fixed_reader *self, struct batch *batch);
 
 bool fixed_locate(struct batch *batch, size_t column, struct cell *cells);
+
+/* Whether a fixed-width output is lines, and not records. */
+bool fixed_writes_lines(const struct writer *writer);
 
 /* The first bytes in hexadecimal, for messages. */
 struct phrase bytes_shown(struct text bytes);

@@ -53,7 +53,7 @@ bool lines_survey(struct fixed_reader *self, struct error *error)
 }
 
 /* A carriage return at the very end may be half of a line end. */
-static size_t split_lines(const struct stream *stream, struct text bytes)
+size_t lines_split(const struct stream *stream, struct text bytes)
 {
     (void)stream;
     size_t length = bytes.length - (bytes.length && bytes.data[bytes.length - 1] == '\r');
@@ -64,7 +64,7 @@ static size_t split_lines(const struct stream *stream, struct text bytes)
 
 enum supply lines_read(struct fixed_reader *self, struct batch *batch)
 {
-    return chunker_read(&self->reader.chunker, &self->reader.stream, split_lines, batch);
+    return chunker_read(&self->reader.chunker, &self->reader.stream, lines_split, batch);
 }
 
 static inline void add_line(const struct fixed_reader *self, struct batch *batch, uint64_t number,
@@ -93,19 +93,25 @@ static bool guess_line_ends(const struct batch *batch, struct separators *found)
     return true;
 }
 
-static bool find_lines(const struct fixed_reader *self, struct batch *batch)
+bool lines_find_ends(const struct kernels *kernels, struct batch *batch, struct separators *found)
 {
     static const struct dialect only_lines = {.delimiter = '\r'}; /* with LF, CRLF would end two fields */
     const size_t most = batch->line_count + 1, length = batch->bytes.length;
-    struct separators found = {0};
     if (!(batch->records = batch_array(batch, most, sizeof *batch->records)) ||
-        !(found.ends = batch_array(batch, most + 64, sizeof *found.ends)) ||
-        !(found.breaks = batch_array(batch, most + 64, sizeof *found.breaks)))
+        !(found->ends = batch_array(batch, most + 64, sizeof *found->ends)) ||
+        !(found->breaks = batch_array(batch, most + 64, sizeof *found->breaks)))
+        return false;
+    if (!guess_line_ends(batch, found))
+        kernels->find_separators(&only_lines, batch->data, 0, length, found);
+    return true;
+}
+
+static bool find_lines(const struct fixed_reader *self, struct batch *batch)
+{
+    struct separators found = {0};
+    if (!lines_find_ends(self->reader.chunker.kernels, batch, &found))
         return false;
     const char *data = batch->data;
-    if (!guess_line_ends(batch, &found))
-        self->reader.chunker.kernels->find_separators(&only_lines, data, 0, length, &found);
-
     uint32_t start = 0;
     for (size_t i = 0; i < found.break_count; i++) {
         uint32_t end = found.ends[i], next = end + 1 + ((data[end] == '\r') & (data[end + 1] == '\n'));
@@ -113,7 +119,7 @@ static bool find_lines(const struct fixed_reader *self, struct batch *batch)
                  (struct record){.start = start, .length = end - start, .size = next - start});
         start = next;
     }
-    uint32_t rest = (uint32_t)length - start;
+    uint32_t rest = (uint32_t)batch->bytes.length - start;
     if (rest)
         add_line(self, batch, batch->first_line + found.break_count,
                  (struct record){.start = start, .length = rest, .size = rest});

@@ -57,7 +57,8 @@ static bool open_code_page(struct fixed_reader *self, const struct reader_reques
                            struct error *error)
 {
     struct encoding encoding;
-    if (!encoding_find(&encoding, options_text(request->options, option_on(request->side, OPTION_ENCODING)),
+    self->encoding = options_text(request->options, option_on(request->side, OPTION_ENCODING));
+    if (!encoding_find(&encoding, self->encoding,
                        request->side == SIDE_TABLE ? "--table-encoding" : "--encoding", error))
         return false;
     if (encoding_is_utf8(&encoding))

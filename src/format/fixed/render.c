@@ -1,5 +1,6 @@
 /* Writes any fixed-width record. Room for the longest that one could be is reserved before it is begun. */
 #include "format/fixed/writer.h"
+#include "format/lines.h"
 
 struct rendering {
     const struct fixed_writer *self;
@@ -191,8 +192,8 @@ bool fixed_render(struct writer *writer, struct batch *batch, struct buffer *out
         return false;
     const size_t growth = LONGEST_CHARACTER * (self->width + self->added_width) + RDW_SIZE;
     const bool takes_comments = self->source && writer->fate == FATE_MAIN;
-    const bool may_splice =
-        takes_comments && !self->inner_count && (!self->code_page || self->code_page->has_ascii);
+    const bool may_splice = takes_comments && !batch->followers && !self->inner_count &&
+                            (!self->code_page || self->code_page->has_ascii);
     if (!buffer_reserve(out, 0, batch->error))
         return false;
 
@@ -211,6 +212,9 @@ bool fixed_render(struct writer *writer, struct batch *batch, struct buffer *out
             out->length = (size_t)(at - out->data);
         else
             batch_fail(batch, index, rendering.slot ? &rendering.slot->field.name : NULL);
+        if (at && batch->followers && record->fate == FATE_MAIN &&
+            !lines_append_followers(batch, index, self->line_end, out))
+            return false;
     }
     return true;
 }

@@ -129,6 +129,11 @@ bool fixed_prepare_writer(struct writer *writer, struct error *error)
     return true;
 }
 
+bool fixed_writes_lines(const struct writer *writer)
+{
+    return ((const struct fixed_writer *)writer)->framing == FRAMING_LINES;
+}
+
 static void plan_additions(struct fixed_writer *self)
 {
     const struct schema *schema = self->writer.schema;

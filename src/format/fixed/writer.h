@@ -53,12 +53,6 @@ static inline char *write_blanks(char *at, size_t count, char blank)
     return at + count;
 }
 
-static inline void write_descriptor(char *start, const char *end)
-{
-    size_t size = (size_t)(end - start);
-    memcpy(start, (char[RDW_SIZE]){(char)(size >> 8), (char)size}, RDW_SIZE);
-}
-
 /*
  * For a writer with a source and no inner slot: writes the usual records from `index` on while there is
  * room, and returns the first that it left.

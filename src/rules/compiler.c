@@ -1,0 +1,243 @@
+#include "rules/compiler.h"
+
+#include "format/fixed/code_page.h"
+#include "format/lines.h"
+#include "rules/callee.h"
+#include "rules/file.h"
+
+enum { MOST_DEPTH = 200, LONGEST_SCRIPT = 4 << 20 };
+
+bool compiler_advance(struct compiler *compiler)
+{
+    return compiler_peek(compiler, &compiler->token);
+}
+
+bool compiler_peek(struct compiler *compiler, struct token *after_next)
+{
+    struct program *program = compiler->program;
+    return lexer_read(&program->script, compiler->token.end, after_next, &program->arena, compiler->error);
+}
+
+bool compiler_place(struct compiler *compiler, uint32_t place)
+{
+    return script_place(&compiler->program->script, place, compiler->error);
+}
+
+bool compiler_unexpected(struct compiler *compiler, const char *wanted)
+{
+    const struct token *token = &compiler->token;
+    struct text found = {compiler->program->script.text.data + token->place, token->end - token->place};
+    fail_usage(compiler->error, "expected %s, not %s", wanted,
+               token->kind == TOKEN_END ? "the end of the file" : quoted(found).text);
+    return compiler_place(compiler, token->place);
+}
+
+bool compiler_expect(struct compiler *compiler, const char *spelling)
+{
+    return token_is(&compiler->token, spelling)
+               ? compiler_advance(compiler)
+               : compiler_unexpected(compiler, quoted(text_of(spelling)).text);
+}
+
+bool compiler_is_keyword(const struct token *token)
+{
+    static const char *const keywords[] = {"IF",   "THEN",  "ELSEIF", "ELSE",    "ENDIF",    "SELECT",
+                                           "CASE", "END",   "FOR",    "TO",      "STEP",     "NEXT",
+                                           "DO",   "WHILE", "UNTIL",  "LOOP",    "EXIT",     "QUIT",
+                                           "NOT",  "AND",   "OR",     "ITERATE", "ENDSELECT"};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+        if (token_is(token, keywords[i]))
+            return true;
+    }
+    return false;
+}
+
+bool compiler_descend(struct compiler *compiler)
+{
+    if (++compiler->depth <= MOST_DEPTH)
+        return true;
+    fail_usage(compiler->error, "the rules are nested deeper than the limit of %d", MOST_DEPTH);
+    return compiler_place(compiler, compiler->token.place);
+}
+
+bool compiler_holder(struct compiler *compiler, struct datum initial, uint32_t *holder)
+{
+    *holder = (uint32_t)BUFFER_COUNT(&compiler->program->constants, struct datum);
+    return buffer_append(&compiler->program->constants, &initial, sizeof initial, compiler->error);
+}
+
+bool compiler_emit(struct compiler *compiler, struct instruction instruction)
+{
+    return buffer_append(&compiler->program->code, &instruction, sizeof instruction, compiler->error);
+}
+
+bool compiler_compute(struct compiler *compiler, struct instruction instruction, uint32_t *result)
+{
+    if (!compiler_holder(compiler, datum_empty(), &instruction.result))
+        return false;
+    *result = instruction.result;
+    return compiler_emit(compiler, instruction);
+}
+
+bool compiler_copy(struct compiler *compiler, uint32_t *holder)
+{
+    return compiler_compute(
+        compiler, (struct instruction){OPERATION_MOVE, .left = *holder, .place = compiler->token.place},
+        holder);
+}
+
+uint32_t compiler_here(const struct compiler *compiler)
+{
+    return (uint32_t)BUFFER_COUNT(&compiler->program->code, struct instruction);
+}
+
+bool compiler_jump(struct compiler *compiler, struct instruction jump, uint32_t *chain)
+{
+    jump.target = *chain;
+    *chain = compiler_here(compiler);
+    return compiler_emit(compiler, jump);
+}
+
+void compiler_land(struct compiler *compiler, uint32_t chain)
+{
+    while (chain != NO_JUMP) {
+        struct instruction *jump = BUFFER_ITEMS(&compiler->program->code, struct instruction) + chain;
+        chain = jump->target;
+        jump->target = compiler_here(compiler);
+    }
+}
+
+/* These names hold a brace, so that %%{RC} can still be a column. */
+static const char *const built_in_names[BUILT_IN_VARIABLES] = {"}RC", "}RM", "}RV", "}RECORD"};
+
+bool compiler_variable(struct compiler *compiler, const struct token *token, uint32_t *variable)
+{
+    struct program *program = compiler->program;
+    struct text name = token->text;
+    for (size_t i = 0; token->kind == TOKEN_VARIABLE && i < BUILT_IN_VARIABLES; i++) {
+        const char *spelling = built_in_names[i] + 1;
+        if (i == HOLDER_RECORD ? text_equal(name, text_of(spelling)) : text_is_word(name, spelling))
+            name = text_of(built_in_names[i]);
+    }
+    size_t number;
+    if (!text_set_add(&program->names, name, &number, compiler->error))
+        return false;
+    *variable = (uint32_t)number;
+    if (number < program_variable_count(program)) {
+        struct variable *known = program_variable(program, number);
+        known->place = known->place ? known->place : token->place;
+        return true;
+    }
+    struct variable fresh = {name, .place = token->place, .column = NO_COLUMN};
+    return compiler_holder(compiler, datum_empty(), &fresh.holder) &&
+           buffer_append(&program->variables, &fresh, sizeof fresh, compiler->error);
+}
+
+void compiler_note_read(struct compiler *compiler, uint32_t variable)
+{
+    struct variable *read = program_variable(compiler->program, variable);
+    read->is_read = true;
+    read->inherited[compiler->section] |= !read->is_certain;
+}
+
+bool compiler_note_assigned(struct compiler *compiler, uint32_t variable)
+{
+    struct variable *assigned = program_variable(compiler->program, variable);
+    assigned->assigned[compiler->section] = true;
+    if (assigned->is_certain)
+        return true;
+    assigned->is_certain = true;
+    return buffer_append(&compiler->certain, &variable, sizeof variable, compiler->error);
+}
+
+void compiler_forget(struct compiler *compiler, size_t length)
+{
+    const uint32_t *variables = BUFFER_ITEMS(&compiler->certain, uint32_t);
+    for (size_t i = length / sizeof *variables; i < BUFFER_COUNT(&compiler->certain, uint32_t); i++)
+        program_variable(compiler->program, variables[i])->is_certain = false;
+    compiler->certain.length = length;
+}
+
+bool compiler_stop(struct compiler *compiler)
+{
+    /* They are the first variables, so their holders' numbers are their own. */
+    for (size_t i = 0; compiler->section == SECTION_DOCUMENT && i < compiler->program->addition_count; i++)
+        compiler_note_read(compiler, compiler->program->added[i]);
+    return compiler_emit(compiler, (struct instruction){OPERATION_STOP});
+}
+
+static bool declare_variables(struct compiler *compiler)
+{
+    struct program *program = compiler->program;
+    for (uint32_t i = 0, variable; i < BUILT_IN_VARIABLES; i++) {
+        if (!compiler_variable(compiler, &(struct token){TOKEN_BRACED, text_of(built_in_names[i])},
+                               &variable))
+            return false;
+    }
+    BUFFER_ITEMS(&program->constants, struct datum)[HOLDER_RC] = datum_of_integer(0);
+    if (!syntax_additions(program->host.options, &program->arena, &program->additions,
+                          &program->addition_count, compiler->error) ||
+        !(program->added =
+              arena_array(&program->arena, program->addition_count, sizeof *program->added, compiler->error)))
+        return false;
+    for (size_t i = 0; i < program->addition_count; i++) {
+        if (!compiler_variable(compiler, &(struct token){TOKEN_VARIABLE, program->additions[i].column},
+                               &program->added[i]))
+            return false;
+    }
+    return true;
+}
+
+bool program_compile(struct program *program, const char *path, struct error *error)
+{
+    struct compiler compiler = {program, .error = error};
+    program->is_lenient = options_given(program->host.options, OPTION_LENIENT);
+    if (!lines_read_whole(path, NULL, LONGEST_SCRIPT, &program->source, error) ||
+        !(program->script.name = arena_copy(&program->arena, text_of(path), error)) ||
+        !(program->callees =
+              arena_array(&program->arena, program->host.lookup_count, sizeof *program->callees, error)))
+        return false;
+    program->script.text = buffer_text(&program->source);
+    bool ok = declare_variables(&compiler) && compiler_stop(&compiler) && compiler_advance(&compiler) &&
+              parse_sections(&compiler);
+    buffer_release(&compiler.certain);
+    return ok;
+}
+
+bool program_page(struct program *program, const char *encoding, unsigned *page, struct error *error)
+{
+    struct encoding found;
+    *page = PAGE_BYTES;
+    if (!encoding_find(&found, encoding, "encoding", error))
+        return false;
+    if (encoding_is_utf8(&found))
+        return true;
+    size_t number = 0;
+    while (number < MOST_CODE_PAGES && program->code_pages[number] &&
+           strcmp(program->code_page_names[number], encoding) != 0)
+        number++;
+    if (number == MOST_CODE_PAGES)
+        return fail_usage(error, "the rules' files have more than the limit of %d encodings",
+                          MOST_CODE_PAGES);
+    *page = PAGE_CODED + (unsigned)number;
+    program->code_page_names[number] = encoding;
+    return program->code_pages[number] || (program->code_pages[number] = code_page_open(&found, error));
+}
+
+void program_release(struct program *program)
+{
+    for (size_t i = 0; program->callees && i < program->host.lookup_count; i++)
+        callee_release(&program->callees[i]);
+    for (size_t i = 0; i < program_file_count(program); i++)
+        file_release(program_file(program, i));
+    for (size_t i = 0; i < BUFFER_COUNT(&program->inserts, struct insert); i++)
+        buffer_release(&BUFFER_ITEMS(&program->inserts, struct insert)[i].lines);
+    for (size_t i = 0; i < MOST_CODE_PAGES; i++)
+        code_page_close(program->code_pages[i]);
+    struct buffer *buffers[] = {&program->source, &program->code,    &program->constants, &program->variables,
+                                &program->files,  &program->fetches, &program->inserts};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_release(buffers[i]);
+    text_set_release(&program->names);
+    arena_release(&program->arena);
+}

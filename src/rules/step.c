@@ -1,0 +1,292 @@
+#include "rules/step.h"
+
+#include "format/fixed/fixed.h"
+#include "lookup/intake.h"
+#include "rules/functions.h"
+
+/* One batch's way through the rules. */
+struct pass {
+    struct rules *rules;
+    struct machine *machine;
+    struct batch *batch;
+    const struct cell **columns; /* for each inflow */
+    const struct cell *whole;    /* %%RECORD, or NULL */
+    const struct row **rows;     /* of added cells; NULL if there are none */
+    struct cell *cells;          /* of the next row */
+    const struct cell **slots;   /* each of those, as row_pack takes them */
+};
+
+static const struct cell *whole_records(const struct reader *reader, struct batch *batch)
+{
+    struct cell *cells = batch_array(batch, batch->count, sizeof *cells);
+    const bool is_json = format_stays(reader->format, FORMAT_JSON);
+    const size_t prefix = reader->format == FORMAT_FIXED
+                              ? framing_prefix(((const struct fixed_reader *)reader)->layout.framing)
+                              : 0;
+    for (size_t i = 0; cells && i < batch->count; i++) {
+        const struct record *record = &batch->records[i];
+        size_t length = is_json ? record->size - record->ending : record->length;
+        cells[i] = cell_of((struct text){batch->data + record->start + prefix, length - MIN(prefix, length)},
+                           CELL_TEXT);
+    }
+    return cells;
+}
+
+/* Does for the whole batch what needs no order. */
+static bool prepare(struct pass *pass)
+{
+    const struct rules *rules = pass->rules;
+    const struct program *program = &rules->program;
+    struct batch *batch = pass->batch;
+    struct arena *arena = &batch->arena;
+    if (!(pass->columns = batch_array(batch, rules->inflow_count, sizeof(struct cell *))))
+        return false;
+    for (size_t i = 0; i < rules->inflow_count; i++) {
+        const struct comparand column = {rules->inflows[i].column,
+                                         .spelling = rules->plan.spellings[SIDE_INPUT]};
+        if (!(pass->columns[i] = comparand_cells(&column, batch)))
+            return false;
+    }
+    if ((rules->reader && !(pass->whole = whole_records(rules->reader, batch))) ||
+        (program->routes && !batch->routes &&
+         !(batch->routes = arena_array(arena, batch->count, sizeof *batch->routes, batch->error))) ||
+        (program->inserts.length && !batch->followers &&
+         !(batch->followers = arena_array(arena, batch->count, sizeof *batch->followers, batch->error))))
+        return false;
+    if (!program->addition_count)
+        return true;
+    const size_t slots = FIRST_ADDED_SLOT + program->addition_count;
+    if (!(pass->rows = batch_array(batch, batch->count, sizeof(struct row *))) ||
+        !(pass->cells = batch_array(batch, slots, sizeof *pass->cells)) ||
+        !(pass->slots = batch_array(batch, slots, sizeof(struct cell *))))
+        return false;
+    for (size_t slot = 0; slot < slots; slot++) {
+        pass->cells[slot] = cell_empty(CELL_TEXT);
+        pass->slots[slot] = &pass->cells[slot];
+    }
+    for (size_t i = 0; i < batch->count; i++)
+        pass->rows[i] = rules->answers.miss_row;
+    return true;
+}
+
+/* The cells that a variable will hold whenever it is read, or NULL. */
+static const struct cell *foreseen_cells(const struct pass *pass, const struct variable *variable)
+{
+    const struct rules *rules = pass->rules;
+    if (variable->assigned[SECTION_DOCUMENT])
+        return NULL;
+    for (size_t i = 0; i < rules->inflow_count; i++) {
+        if (rules->inflows[i].holder == variable->holder && !rules->inflows[i].may_linger)
+            return pass->columns[i];
+    }
+    return variable->holder == HOLDER_RECORD && rules->record_page < PAGE_CODED ? pass->whole : NULL;
+}
+
+/* Seeks a batch's keys together, so that their cache misses overlap. */
+static const struct row *const **fetch_rows(const struct pass *pass)
+{
+    enum { LONGEST_KEY = 256 };
+    const struct program *program = &pass->rules->program;
+    const size_t count = BUFFER_COUNT(&program->fetches, struct fetch);
+    const struct row *const **fetched =
+        arena_array(&pass->batch->arena, count, sizeof *fetched, pass->batch->error);
+    for (size_t i = 0; fetched && i < count; i++) {
+        const struct fetch *fetch = BUFFER_ITEMS(&program->fetches, struct fetch) + i;
+        const struct file *file = program_file(program, fetch->file);
+        const struct cell *keys = foreseen_cells(pass, program_variable(program, fetch->variable));
+        if (keys && file->lookup && !file->is_ordered && file->page < PAGE_CODED &&
+            file->manner.place.length <= LONGEST_KEY && !(fetched[i] = search_batch(file, keys, pass->batch)))
+            return NULL;
+    }
+    return fetched;
+}
+
+static bool set_lasting(struct machine *machine, struct inflow *inflow, struct cell cell)
+{
+    bool is_absent = cell.kept && cell.kind == CELL_NULL,
+         lingers = inflow->may_linger && is_absent && !inflow->was_given;
+    struct datum datum = datum_of_cell(cell);
+    inflow->was_given = !is_absent;
+    return lingers || holder_assign(machine, &machine->holders[inflow->holder], &datum);
+}
+
+static inline bool set_variables(const struct pass *pass, size_t record)
+{
+    struct rules *rules = pass->rules;
+    struct machine *machine = pass->machine;
+    for (size_t i = 0; i < rules->inflow_count; i++) {
+        struct inflow *inflow = &rules->inflows[i];
+        if (LIKELY(!inflow->is_copied && !inflow->may_linger))
+            machine->holders[inflow->holder].datum = datum_of_cell(pass->columns[i][record]);
+        else if (!set_lasting(machine, inflow, pass->columns[i][record]))
+            return false;
+    }
+    if (!pass->whole)
+        return true;
+    struct holder *whole = &machine->holders[HOLDER_RECORD];
+    whole->datum = datum_of_text(cell_text(pass->whole[record]), rules->record_page);
+    return !rules->step.order || holder_assign(machine, whole, &whole->datum);
+}
+
+static bool check_text(const struct pass *pass, struct text text, struct text name)
+{
+    if (text_is_ascii(text) || pass->rules->kernels->find_invalid_utf8(text) == SIZE_MAX)
+        return true;
+    fail(pass->batch->error, "%s is not valid UTF-8, so it cannot be the column %s", quoted(text).text,
+         quoted(name).text);
+    return error_hint(pass->batch->error,
+                      "read binary fields with RGET, count a file's positions in bytes, and "
+                      "name its encoding in the job's dd");
+}
+
+/* What a value needs beyond being spelt: to be decoded, checked, made a number, or given a decimal comma. */
+static bool make_unusual_cell(const struct pass *pass, size_t index, struct cell *cell)
+{
+    const struct rules *rules = pass->rules;
+    const struct addition *addition = &rules->program.additions[index];
+    struct machine *machine = pass->machine;
+    struct holder *holder = &machine->holders[rules->program.added[index]];
+    struct arena *arena = &pass->batch->arena;
+    struct text text;
+    if (!holder_in_page(machine, holder, PAGE_TEXT, 0, &text) || !check_text(pass, text, addition->name) ||
+        (holder->datum.page >= PAGE_CODED && !(text.data = arena_copy(arena, text, machine->error))))
+        return false;
+    *cell = cell_of(text, holder->datum.kind);
+    if (addition->stated.given && addition->stated.type != TYPE_NUMBER && cell->kind != CELL_NULL) {
+        cell->kind = CELL_TEXT;
+    } else if (addition->stated.given && rules->answers.wishes.keeps_kinds) {
+        const struct comparand number = {.name = addition->name, TYPE_NUMBER, {rules->program.notation}};
+        enum reading reading = cell_to_number(&number, cell, &machine->spares[1], arena, machine->error);
+        return reading <= READ_EMPTY ||
+               (reading != READ_NO_MEMORY && comparand_explain(&number, *cell, reading, machine->error));
+    }
+    const char *point =
+        rules->writes_commas && cell->kind == CELL_NUMBER ? memchr(text.data, '.', text.length) : NULL;
+    if (!point)
+        return true;
+    char *copy = arena_copy(arena, text, machine->error);
+    if (!copy)
+        return false;
+    copy[point - text.data] = ',';
+    *cell = cell_of((struct text){copy, text.length}, CELL_TEXT);
+    return true;
+}
+
+static inline bool add_cells(const struct pass *pass, size_t record)
+{
+    const struct rules *rules = pass->rules;
+    const struct program *program = &rules->program;
+    const size_t count = program->addition_count;
+    const char separator = rules->answers.table.separator;
+    size_t length = 0;
+    bool has_kinds = false;
+    for (size_t i = 0; i < count; i++) {
+        struct holder *holder = &pass->machine->holders[program->added[i]];
+        struct cell *cell = &pass->cells[FIRST_ADDED_SLOT + i];
+        if (!holder_spell(pass->machine, holder))
+            return false;
+        *cell = cell_of(datum_bytes(&holder->datum), holder->datum.kind);
+        bool is_plain = holder->datum.page == PAGE_TEXT ||
+                        (holder->datum.page < PAGE_CODED && text_is_ascii(cell_text(*cell)));
+        if (UNLIKELY(!is_plain || program->additions[i].stated.given || rules->writes_commas) &&
+            !make_unusual_cell(pass, i, cell))
+            return false;
+        length += cell->length;
+        has_kinds |= cell->kind != CELL_TEXT;
+    }
+    if (UNLIKELY(length > RECORD_LIMIT))
+        return fail(pass->batch->error, "the added columns are longer than the limit of %d MiB",
+                    RECORD_LIMIT >> 20);
+    struct row_shape shape = row_shape_of(FIRST_ADDED_SLOT + count, length, has_kinds);
+    struct row *row = batch_array(pass->batch, shape.size, 1);
+    if (!row)
+        return false;
+    row_pack(row, shape, pass->slots, FIRST_ADDED_SLOT + count, 0, separator);
+    row_mark_special(row, FIRST_ADDED_SLOT, count, separator);
+    pass->rows[record] = row;
+    return true;
+}
+
+static bool add_followers(struct batch *batch, struct text *followers, struct text more)
+{
+    char *joined = batch_array(batch, followers->length + more.length, 1);
+    if (!joined)
+        return false;
+    if (followers->length)
+        memcpy(joined, followers->data, followers->length);
+    memcpy(joined + followers->length, more.data, more.length);
+    *followers = (struct text){joined, followers->length + more.length};
+    return true;
+}
+
+static inline bool run_record(const struct pass *pass, size_t record)
+{
+    struct machine *machine = pass->machine;
+    struct batch *batch = pass->batch;
+    machine->record = record;
+    machine->routes = 0;
+    machine->followers.length = 0;
+    machine->discards = false;
+    if (!set_variables(pass, record) || !machine_run(machine, SECTION_DOCUMENT))
+        return false;
+    if (machine->discards) {
+        batch->records[record].fate = FATE_DROPPED;
+        return true;
+    }
+    if (batch->routes)
+        batch->routes[record] |= machine->routes;
+    return (!machine->followers.length ||
+            add_followers(batch, &batch->followers[record], buffer_text(&machine->followers))) &&
+           (!pass->rows || add_cells(pass, record));
+}
+
+/* Messages wait for the chunk's turn, so they come in the order of the records, and none after a fault. */
+static bool run_records(const struct pass *pass, const struct row *const **fetched, struct flow flow)
+{
+    struct machine *machine = pass->machine;
+    struct batch *batch = pass->batch;
+    machine->error = batch->error;
+    machine->batch = batch;
+    machine->fetched = fetched;
+    size_t records = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->records[i].fate != FATE_MAIN)
+            continue;
+        records++;
+        if (UNLIKELY(!run_record(pass, i)))
+            batch_fail(batch, i, NULL);
+    }
+    atomic_fetch_add(&pass->rules->records, records);
+    machine->batch = NULL;
+    if (machine->messages.length && !flow_take_turn(flow))
+        return false;
+    machine_tell(machine);
+    return true;
+}
+
+static bool rules_apply(struct step *step, void *state, struct batch *batch, struct flow flow)
+{
+    struct rules *rules = (struct rules *)step;
+    struct pass pass = {rules, step->order ? &rules->machine : state, batch};
+    const struct row *const **fetched;
+    if ((!step->order && !pass.machine->holders &&
+         !machine_init(state, &rules->program, &rules->machine, batch->error)) ||
+        !prepare(&pass) || !(fetched = fetch_rows(&pass)))
+        return false;
+    bool ok = (!step->order || flow_enter_order(flow)) && run_records(&pass, fetched, flow);
+    if (step->order)
+        flow_leave_order(flow, batch);
+    return ok && (!pass.rows || lookup_columns_fill(&rules->columns, batch, pass.rows)) &&
+           flow_pass(flow, batch);
+}
+
+static void rules_stop(struct step *step, void *state)
+{
+    struct rules_figures *figures = &((struct rules *)step)->figures;
+    struct machine *machine = state;
+    figures->matched += machine->matched;
+    figures->missed += machine->missed;
+    machine_release(machine);
+}
+
+const struct step_operations rules_step_operations = {rules_apply, sizeof(struct machine), rules_stop};
