@@ -91,3 +91,20 @@ def test_a_table_and_an_input_of_many_chunks(keyway, threads):
     assert result.out.splitlines()[1:] == [
         f"key{n},{answer}" for n, answer in zip(keys, answers, strict=True)
     ]
+
+
+@pytest.mark.slow_under_tools
+def test_the_limit_on_candidates_does_not_depend_on_chunks(keyway):
+    table = "k,n,v\nb,0,x\n" + "a,1,x\n" * 50_000
+    records = "k,n\n" + "a,1\n" * 260 + "b,1\n" * 5000
+    for chunk in ("100", "200000"):
+        done = keyway.enrich(
+            records, table, "--on k --on 'n!=n' --add v", env={"KEYWAY_CHUNK": chunk}, status=1
+        )
+        done.says("10,000").blames("r.csv", 252)
+
+
+def test_within_bounds_the_candidates(keyway):
+    table = "t,s\n" + "".join(f"{t},a\n" for t in range(50_000))
+    done = keyway.enrich("t,s\n" + "49999,a\n" * 1000, table, "--as-of t --within 2 --on 's!=s' --add ''")
+    done.says("1,000 missed")

@@ -105,3 +105,31 @@ def test_other_tools_words_lead_to_ours(keyway, options, word):
 
 def test_a_filter_that_leaves_no_row_is_named(keyway):
     keyway.enrich("id\n7\n", IDS, "--on id --where v=a,id=7").says("--where", "left no row")
+
+
+def test_one_column_inputs_need_one_delimiter_too(keyway):
+    keyway.write("a.csv", "id\n7\n")
+    keyway.write("b.tsv", "id\nx,y\n")
+    keyway.write("t.csv", IDS)
+    keyway("enrich a.csv b.tsv --table t.csv --on id", status=1).says("b.tsv", "dialect")
+
+
+@pytest.mark.slow_under_tools
+def test_a_sheet_saved_with_all_its_blank_rows(keyway):
+    bare = "," * 69
+    records = f"id{bare}\n7{bare}\n"
+    out = keyway.enrich(records + f"{bare}\n" * 1_048_574, IDS, "--on id").out
+    assert out == f"id{bare},v\n7{bare},a\n"
+
+
+def test_a_number_and_its_text_disagree_where_the_output_shows_it(keyway):
+    keyway.write("r.csv", "k\n1\n")
+    keyway.write("t.jsonl", '{"k":1,"v":1}\n{"k":1,"v":"1"}\n')
+    assert keyway("enrich r.csv --table t.jsonl --on k").out == "k,v\n1,1\n"
+    keyway("enrich r.csv --table t.jsonl --on k --to jsonl", status=1).says("disagree")
+
+
+def test_a_row_that_a_filter_drops_spoils_no_type(keyway):
+    table = "k,a,b,d\n1,9,9,2024-01-31\n1,1,n/a,2024-01-31T10:00Z\n"
+    line = "--on k,d:date --where 'a>5' --where 'b>5' --add a"
+    assert keyway.enrich("k,d\n1,20240131\n", table, line).out == "k,d,a\n1,20240131,9\n"

@@ -12,6 +12,8 @@
 
 enum { REGION_OFFSET_BITS = 40 };
 
+#define REGION_OFFSET_MASK (((uint64_t)1 << REGION_OFFSET_BITS) - 1)
+
 struct region {
     char *base;
     size_t reserved;

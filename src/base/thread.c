@@ -1,38 +1,22 @@
 #include "base/thread.h"
 
+#include "base/cgroup.h"
 #include "base/clock.h"
 #include "base/memory.h"
 
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { STACK_SIZE = 1 << 20 };
 
 /* Longer than a chunk takes to write. Waking a sleeper would cost a third of that at every turn. */
 static const double SPIN_SECONDS = 0.0005;
 
-static unsigned cgroup_cpus(void)
-{
-    char line[64] = "";
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return MOST_THREADS;
-    bool got = fgets(line, sizeof line, file) != NULL;
-    fclose(file);
-
-    char *rest;
-    unsigned long quota = strtoul(line, &rest, 10);
-    unsigned long period = strtoul(rest, NULL, 10);
-    return got && quota && period ? (unsigned)MIN((quota + period - 1) / period, MOST_THREADS) : MOST_THREADS;
-}
-
 unsigned threads_allowed(void)
 {
     cpu_set_t set;
     unsigned cpus = sched_getaffinity(0, sizeof set, &set) ? MOST_THREADS : (unsigned)CPU_COUNT(&set);
-    unsigned quota = cgroup_cpus();
-    return MIN(cpus, quota);
+    size_t quota = cgroup_cpus();
+    return (unsigned)MIN(cpus, quota);
 }
 
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)

@@ -4,6 +4,7 @@
 
 /* A chunk, its cells and its output together should stay in one core's L2 cache. */
 enum {
+    MOST_HELD_BACK = 1 << 30,
     SMALLEST_WISH = 1 << 10,
     SMALLEST_CHUNK = 32 << 10,
     LARGEST_CHUNK = 256 << 10,
@@ -115,7 +116,8 @@ static bool claim(struct chunker *chunker, const struct stream *stream, chunker_
     struct buffer *bytes = &batch->bytes;
     size_t size = batch->next_size ? MIN(chunker->size, MAX(batch->next_size, SMALLEST_WISH)) : chunker->size;
     batch->next_size = 0;
-    for (size_t wanted = size;; wanted = MIN(MAX(wanted, 2 * bytes->length), MOST_BYTES)) {
+    size_t most = MOST_BYTES;
+    for (size_t wanted = size;; wanted = MIN(MAX(wanted, 2 * bytes->length), most)) {
         if (!top_up(chunker, bytes, wanted, batch->error))
             return false;
         bool drained = !chunker_peek(chunker).length;
@@ -124,12 +126,14 @@ static bool claim(struct chunker *chunker, const struct stream *stream, chunker_
         if (batch->last)
             return true;
         size_t whole = split(stream, buffer_text(bytes));
-        if (whole) {
+        if (whole == SPLIT_HELD_BACK) {
+            most = MIN(bytes->length + MOST_BYTES, MOST_HELD_BACK);
+        } else if (whole) {
             struct text rest = text_after(buffer_text(bytes), whole);
             bytes->length = whole;
             return put_back(chunker, rest, batch->error);
         }
-        if ((drained || bytes->length == MOST_BYTES) &&
+        if (((drained && chunker->fault.kind) || bytes->length == most) &&
             !check_more(chunker, stream, buffer_text(bytes), batch->error))
             return false;
     }

@@ -34,6 +34,8 @@ void chunker_skip(struct chunker *chunker, size_t count);
 /* Returns the length of some whole records at the start of `bytes`, as many as is cheap; 0 if none is whole.
  */
 typedef size_t chunker_split(const struct stream *stream, struct text bytes);
+/* As 0, but there are whole lines, which wait to learn what follows them. They may come to 1 GiB. */
+#define SPLIT_HELD_BACK SIZE_MAX
 
 /*
  * A stream's `read`. The last chunk is whatever is left, whole or not, and every file gives at least one.

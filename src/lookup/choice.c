@@ -2,13 +2,6 @@
 
 #include "format/json/text.h"
 
-#include <stdlib.h>
-
-/* Heads that no value has. */
-enum { HEAD_UNREAD = 0, HEAD_EMPTY = 1 };
-
-enum { FEW_ROWS = 16 };
-
 void chooser_release(struct chooser *chooser)
 {
     slab_release(&chooser->values);
@@ -37,7 +30,6 @@ static struct row *make_row(struct chooser *chooser, const struct cell *cells, s
                                      : region_take(&chooser->cursor, shape.size, chooser->error);
     if (row)
         row_pack(row, shape, columns, count, 0, chooser->lookup->table.separator);
-    chooser->bytes_made += shape.size;
     return row;
 }
 
@@ -66,150 +58,21 @@ const struct row *chooser_make_cells(struct chooser *chooser, const struct cell 
     return row;
 }
 
-/* For each row: its sort keys, then its tiebreaks. */
-static size_t value_count(const struct lookup *lookup)
-{
-    return lookup->sort_key_count + lookup_tiebreak_count(lookup);
-}
-
-bool chooser_consider(struct chooser *chooser, const struct row *const *rows, size_t count)
-{
-    size_t size = count * value_count(chooser->lookup) * sizeof(struct value);
-    void *values = slab_reuse(&chooser->values, chooser->lookup->table.region.budget, size, chooser->error);
-    if (!values)
-        return false;
-    memset(values, HEAD_UNREAD, size);
-    arena_reset(&chooser->scratch);
-    chooser->rows = rows;
-    return true;
-}
-
-/* Loading has checked that every value can be read. */
-static const struct value *sort_value(struct chooser *chooser, size_t row, size_t key)
-{
-    const struct lookup *lookup = chooser->lookup;
-    struct value *value = (struct value *)chooser->values.data + row * value_count(lookup) + key;
-    if (value->head == HEAD_UNREAD) {
-        const struct sort_key *sort_key = &lookup->sort_keys[key];
-        enum reading reading =
-            comparand_value(&sort_key->comparand, row_cell(chooser->rows[row], sort_key->slot), value,
-                            &chooser->scratch, chooser->error);
-        value->head = reading == READ_OK ? value->head : HEAD_EMPTY;
-        chooser->failed |= reading == READ_NO_MEMORY;
-    }
-    return value;
-}
-
-/* A tiebreak goes by each cell's own kind, so it needs no look at other rows, and no value can spoil it. */
-static enum type tiebreak_type(struct cell cell)
-{
-    return cell.kind == CELL_NUMBER ? TYPE_NUMBER : cell.kind == CELL_DATE ? TYPE_DATE : TYPE_TEXT;
-}
-
-static const struct value *tiebreak_value(struct chooser *chooser, size_t row, size_t column,
-                                          struct cell cell)
-{
-    static const struct notation plain = {.decimal = DECIMAL_POINT};
-    const struct lookup *lookup = chooser->lookup;
-    struct value *value = BUFFER_ITEMS(&chooser->values, struct value) + row * value_count(lookup) +
-                          lookup->sort_key_count + column;
-    if (value->head == HEAD_UNREAD) {
-        enum reading reading = value_read(tiebreak_type(cell), cell_text(cell), &plain, value,
-                                          &chooser->scratch, chooser->error);
-        value->head = reading == READ_OK ? value->head : HEAD_EMPTY;
-        chooser->failed |= reading == READ_NO_MEMORY;
-    }
-    return value;
-}
-
-/* Negative if `a` is preferred, and 0 only if the two would be written alike. */
-static int break_tie(struct chooser *chooser, size_t a, size_t b)
-{
-    int sign = chooser->lookup->plan->multiple == MULTIPLE_LAST ? -1 : 1, by_bytes = 0;
-    for (size_t column = 0; column < lookup_tiebreak_count(chooser->lookup); column++) {
-        struct cell left = row_cell(chooser->rows[a], FIRST_ADDED_SLOT + column);
-        struct cell right = row_cell(chooser->rows[b], FIRST_ADDED_SLOT + column);
-        int spelling = text_compare(cell_text(left), cell_text(right));
-        spelling = spelling ? spelling : left.kind - right.kind;
-        if (!spelling)
-            continue;
-        by_bytes = by_bytes ? by_bytes : spelling;
-        const struct value *first = tiebreak_value(chooser, a, column, left);
-        const struct value *second = tiebreak_value(chooser, b, column, right);
-        if ((first->head == HEAD_EMPTY) != (second->head == HEAD_EMPTY))
-            return first->head == HEAD_EMPTY ? 1 : -1;
-        enum type type = tiebreak_type(left), other = tiebreak_type(right);
-        int order = first->head == HEAD_EMPTY ? 0
-                    : type == other           ? value_compare(type, first, second)
-                    : type > other            ? -1
-                                              : 1;
-        if (order)
-            return order < 0 ? -sign : sign;
-    }
-    return by_bytes < 0 ? -sign : by_bytes ? sign : 0;
-}
-
-bool chooser_prefers(struct chooser *chooser, size_t a, size_t b)
-{
-    const struct lookup *lookup = chooser->lookup;
-    enum multiple multiple = lookup->plan->multiple;
-    for (size_t key = 0; key < lookup->sort_key_count; key++) {
-        const struct sort_key *sort_key = &lookup->sort_keys[key];
-        const struct value *first = sort_value(chooser, a, key), *second = sort_value(chooser, b, key);
-        if (first->head == HEAD_EMPTY || second->head == HEAD_EMPTY) {
-            if (first->head != second->head)
-                return second->head == HEAD_EMPTY;
-            continue;
-        }
-        int order = value_compare(sort_key->comparand.type, first, second);
-        if (order)
-            return (order > 0) ==
-                   (sort_key->descending != (multiple == MULTIPLE_LAST || multiple == MULTIPLE_MAX));
-    }
-    int tie = break_tie(chooser, a, b);
-    if (tie)
-        return tie < 0;
-    return multiple == MULTIPLE_LAST ? chooser->rows[a] > chooser->rows[b]
-                                     : chooser->rows[a] < chooser->rows[b];
-}
-
-static int compare_preferred(const void *a, const void *b, void *chooser)
-{
-    return chooser_prefers(chooser, *(const uint64_t *)a, *(const uint64_t *)b) ? -1 : 1;
-}
-
-/* Leaves the rows' offsets in `order`, the preferred first. */
-static uint64_t *sort_rows(struct chooser *chooser, size_t count)
-{
-    uint64_t *order = slab_reuse(&chooser->order, chooser->lookup->table.region.budget, count * sizeof *order,
-                                 chooser->error);
-    if (!order)
-        return NULL;
-    bool sorted = true;
-    for (size_t i = 0; i < count; i++) {
-        size_t place = i;
-        for (; i < FEW_ROWS && place && chooser_prefers(chooser, i, order[place - 1]); place--)
-            order[place] = order[place - 1];
-        order[place] = i;
-        sorted = sorted && (i < FEW_ROWS || chooser_prefers(chooser, order[i - 1], i));
-    }
-    if (!sorted)
-        qsort_r(order, count, sizeof *order, compare_preferred, chooser);
-    for (size_t i = 0; i < count; i++)
-        order[i] = table_offset(&chooser->lookup->table, chooser->rows[order[i]]);
-    return order;
-}
-
 size_t rows_find_difference(const struct lookup *lookup, const struct row *a, const struct row *b)
 {
     size_t count = lookup->added_count, column = 0;
+    bool kinds_show = lookup->wishes.keeps_kinds && (a->flags | b->flags) & ROW_KINDS;
     /* Without separators inside the cells, equal spans mean equal cells. */
-    if (count && !(a->flags & ROW_SPECIAL) &&
+    if (count && !kinds_show && !(a->flags & ROW_SPECIAL) &&
         text_equal(row_span(a, FIRST_ADDED_SLOT, count), row_span(b, FIRST_ADDED_SLOT, count)))
         return count;
-    while (column < count &&
-           text_equal(row_span(a, FIRST_ADDED_SLOT + column, 1), row_span(b, FIRST_ADDED_SLOT + column, 1)))
-        column++;
+    for (; column < count; column++) {
+        struct cell left = row_cell(a, FIRST_ADDED_SLOT + column),
+                    right = row_cell(b, FIRST_ADDED_SLOT + column);
+        if (!text_equal(cell_text(left), cell_text(right)) ||
+            (kinds_show && left.length && left.kind != right.kind))
+            break;
+    }
     return column;
 }
 
@@ -239,7 +102,7 @@ static const struct row *require_agreement(struct chooser *chooser, const struct
     if (!dissenter && !lookup->keeps_twins)
         return first;
     if (!dissenter) {
-        uint64_t *order = sort_rows(chooser, count);
+        uint64_t *order = chooser_sort(chooser, count);
         return order ? make_set(chooser, order, count) : NULL;
     }
     uint64_t offsets[2 + PADDING / sizeof(uint64_t)] = {table_offset(&lookup->table, first),
@@ -306,7 +169,7 @@ const struct row *choose(struct chooser *chooser, const struct row *const *rows,
         return NULL;
 
     if (multiple == MULTIPLE_ALL || multiple == MULTIPLE_LIST) {
-        uint64_t *order = sort_rows(chooser, count);
+        uint64_t *order = chooser_sort(chooser, count);
         if (!order || chooser->failed)
             return NULL;
         return multiple == MULTIPLE_LIST ? make_list(chooser, order, count) : make_set(chooser, order, count);

@@ -36,7 +36,7 @@ static inline uint64_t answer_entry(const struct row *answer, size_t index)
 
 static inline const struct row *answer_row(const struct table *table, const struct row *answer, size_t index)
 {
-    return table_at(table, answer_entry(answer, index) & (((uint64_t)1 << REGION_OFFSET_BITS) - 1));
+    return table_at(table, answer_entry(answer, index) & REGION_OFFSET_MASK);
 }
 
 /* Roughly, and without fetching the row. */
@@ -52,7 +52,6 @@ struct chooser {
     struct error *error;
     struct arena *arena;
     struct region_cursor cursor;
-    size_t bytes_made;
 
     const struct row *const *rows; /* those being compared */
     struct slab values;            /* of their sort keys, read when first needed */
@@ -73,6 +72,9 @@ const struct row *choose(struct chooser *chooser, const struct row *const *rows,
 bool chooser_consider(struct chooser *chooser, const struct row *const *rows, size_t count);
 /* Whether row `a` comes before row `b` under the policy. Sets `failed` if memory runs out. */
 bool chooser_prefers(struct chooser *chooser, size_t a, size_t b);
+
+/* The offsets of those rows, the preferred first, until the next such call. NULL if memory runs out. */
+uint64_t *chooser_sort(struct chooser *chooser, size_t count);
 
 /* The first added column in which two rows differ, or `added_count`. */
 size_t rows_find_difference(const struct lookup *lookup, const struct row *a, const struct row *b);

@@ -46,6 +46,30 @@ static void stage_column(struct staging *staging, const struct comparand *compar
     staging->slot_of[comparand->column] = staging->count;
 }
 
+static bool take_in_staged(const struct intake *intake, const struct load_request *request,
+                           const struct staging *staging, struct error *error)
+{
+    struct stream *staged = table_stream(&staging->table, intake->lookup->source, staging->columns, error);
+    struct load_request unobserved = {.threads = request->threads};
+    struct tally again;
+    bool ok = staged && intake_run(intake, staged, &unobserved, &again, error);
+    stream_close(staged);
+    return ok;
+}
+
+/* So that what is inferred next sees only the rows left by the filters that are settled by now. */
+static bool sift_again(struct lookup *lookup, const struct load_request *request, struct staging *staging,
+                       struct error *error)
+{
+    struct table sifted;
+    struct intake intake = {.lookup = lookup, .table = &sifted, .slots = staging->slots};
+    bool ok = table_init(&sifted, staging->count, ',', request->budget, error) &&
+              take_in_staged(&intake, request, staging, error);
+    table_release(&staging->table);
+    staging->table = sifted;
+    return ok;
+}
+
 static bool stage(struct lookup *lookup, const struct load_request *request, struct staging *staging,
                   struct error *error)
 {
@@ -67,11 +91,18 @@ static bool stage(struct lookup *lookup, const struct load_request *request, str
         return false;
 
     struct table_context context = {&staging->table, lookup->source, request->threads};
+    bool is_sifted = true;
     for (struct sieve *sieve = lookup->sieves; sieve < lookup->sieves + lookup->plan->filter_count; sieve++) {
-        if (!sieve->settled && !sieve_settle(sieve, &context, staging->slot_of[sieve->comparand.column] - 1,
-                                             &lookup->arena, error))
+        if (sieve->settled)
+            continue;
+        if ((!is_sifted && !sift_again(lookup, request, staging, error)) ||
+            !sieve_settle(sieve, &context, staging->slot_of[sieve->comparand.column] - 1, &lookup->arena,
+                          error))
             return false;
+        is_sifted = false;
     }
+    if (!is_sifted && lookup_has_date_key(lookup) && !sift_again(lookup, request, staging, error))
+        return false;
     for (struct comparand *key = lookup->keys; key < lookup->keys + lookup->keying.count; key++) {
         struct inquiry inquiry = {{key}, {staging->slot_of[key->column] - 1}, .count = 1};
         if (!table_infer(&context, &inquiry, error))
@@ -88,13 +119,7 @@ static bool read_rows(struct lookup *lookup, const struct load_request *request,
         return intake_run(&intake, request->source, request, &lookup->read, error);
 
     struct staging staging = {0};
-    struct stream *staged = NULL;
-    struct load_request unobserved = {.threads = request->threads};
-    struct tally again;
-    bool ok = stage(lookup, request, &staging, error) &&
-              (staged = table_stream(&staging.table, lookup->source, staging.columns, error)) &&
-              intake_run(&intake, staged, &unobserved, &again, error);
-    stream_close(staged);
+    bool ok = stage(lookup, request, &staging, error) && take_in_staged(&intake, request, &staging, error);
     table_release(&staging.table);
     return ok;
 }

@@ -29,6 +29,19 @@ bool matcher_begin(struct matcher *matcher, const struct binding *binding, struc
 bool matcher_walk(struct matcher *matcher, size_t record, struct arena *arena);
 void matcher_release(struct matcher *matcher);
 
+static inline const struct probe *matcher_indexed_probe(const struct matcher *matcher)
+{
+    const struct lookup *lookup = matcher->binding->lookup;
+    return &matcher->probes[lookup->indexed - lookup->constraints];
+}
+
+enum pick { PICK_NEITHER, PICK_BEFORE, PICK_AFTER };
+
+/* For --as-of: decides between the closest points on either side of a value; POINT_NONE where there is none.
+ */
+enum pick matcher_pick_side(const struct binding *binding, const struct value *value, uint64_t before,
+                            uint64_t after);
+
 /* Sets the message for a record whose answer is ROLE_CONFLICT. The caller adds the record's place. */
 bool conflict_explain(const struct binding *binding, struct batch *batch, size_t record,
                       const struct row *conflict);

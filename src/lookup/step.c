@@ -1,27 +1,14 @@
 #include "lookup/step.h"
 
-#include <inttypes.h>
+#include "lookup/expansion.h"
 
-enum {
-    CANDIDATE_LIMIT = 10000, /* for each record, on average */
-    FEWEST_RECORDS = 1000,   /* that the average is taken over */
-    /* A batch made by --multiple all is passed on at either size, however many rows one record matches. */
-    PORTION_RECORDS = 32 << 10,
-    PORTION_BYTES = 2 << 20,
-};
+#include <inttypes.h>
 
 struct lookup_state {
     struct matcher matcher;
     struct dynamic_state dynamic;
     struct batch portion;
     struct buffer line;
-};
-
-/* The records of a batch, as far as they have been put into portions. */
-struct expansion {
-    struct batch *batch;
-    size_t record;
-    size_t taken; /* of that record's set */
 };
 
 static bool refuse_miss(struct lookup_state *state, struct batch *batch, size_t record)
@@ -117,122 +104,25 @@ static bool deliver(struct lookup_step *step, struct lookup_state *state, struct
     return lookup_columns_fill(&columns, batch, rows) && flow_pass(flow, batch);
 }
 
-bool candidates_check(uint64_t examined, uint64_t records, struct error *error)
+static bool deliver_portions(struct lookup_step *step, struct lookup_state *state, struct walker *walker)
 {
-    if (examined <= CANDIDATE_LIMIT * MAX(records, FEWEST_RECORDS))
-        return true;
-    fail(error, "the conditions leave more than the limit of %s candidate rows to examine for each record",
-         counted(CANDIDATE_LIMIT).text);
-    return error_hint(error, "add an equality with --on, or narrow the table with --where");
-}
-
-static bool check_candidates(struct lookup_step *step, struct matcher *matcher, struct batch *batch,
-                             size_t record)
-{
-    uint64_t examined = atomic_fetch_add(&step->examined, matcher->examined) + matcher->examined;
-    uint64_t records = atomic_load(&step->records);
-    matcher->examined = 0;
-    if (candidates_check(examined, records, batch->error))
-        return true;
-    batch_fail(batch, record, NULL);
-    return false;
-}
-
-/* The output records that are passed on together. */
-struct portion {
-    uint32_t *origins;
-    const struct row **rows;
-    size_t count;
-    size_t bytes; /* roughly */
-};
-
-static bool portion_has_room(const struct portion *portion)
-{
-    return portion->count < PORTION_RECORDS && portion->bytes < PORTION_BYTES;
-}
-
-static void portion_add(struct portion *portion, const struct expansion *expansion, const struct row *row,
-                        size_t size)
-{
-    portion->origins[portion->count] = (uint32_t)expansion->record;
-    portion->rows[portion->count++] = row;
-    portion->bytes += expansion->batch->records[expansion->record].size + size + 32;
-}
-
-/* Lists the next output records, with the row of each, until the portion is big enough. */
-static bool fill_portion(struct lookup_step *step, struct lookup_state *state, struct expansion *expansion,
-                         struct portion *portion)
-{
-    const struct lookup *lookup = state->matcher.binding->lookup;
-    struct matcher *matcher = &state->matcher;
-    struct batch *batch = expansion->batch;
-    matcher->chooser.bytes_made = 0;
-    for (; expansion->record < batch->count && portion_has_room(portion); expansion->record++) {
-        size_t record = expansion->record;
-        row_prefetch(matcher->answers[MIN(record + ROWS_AHEAD, batch->count - 1)]);
-        const struct row *row = batch->records[record].fate == FATE_MAIN ? matcher->answers[record] : NULL;
-        if (row && row_role(row) == ROLE_GROUP) {
-            if (!matcher_walk(matcher, record, &state->portion.arena))
-                return false;
-            if (matcher->examined > (uint64_t)100 * CANDIDATE_LIMIT &&
-                !check_candidates(step, matcher, batch, record))
-                break;
-            row = matcher->answers[record];
-        }
-        if (!row || row_role(row) != ROLE_SET) {
-            size_t slots = FIRST_ADDED_SLOT + lookup->added_count;
-            portion_add(portion, expansion, row,
-                        row && row_role(row) == ROLE_CELLS ? row_bound(row, slots) : 0);
-            continue;
-        }
-        size_t taken = expansion->taken, size = answer_size(row);
-        for (; taken < size && portion_has_room(portion); taken++)
-            portion_add(portion, expansion, answer_row(&lookup->table, row, taken),
-                        answer_row_size(row, taken));
-        expansion->taken = taken < size ? taken : 0;
-        if (expansion->taken)
-            break;
-    }
-    return true;
-}
-
-/* A set that a walk made dies with the portion, so one that is cut by the portion's end moves to the batch.
- */
-static bool keep_unfinished_set(const struct lookup *lookup, struct matcher *matcher,
-                                const struct expansion *expansion)
-{
-    const struct row **set = &matcher->answers[expansion->record];
-    if (!expansion->taken || !matcher->chooser.bytes_made || !lookup->constraint_count)
-        return true;
-    struct text bytes = {(const char *)*set, row_bound(*set, 2)};
-    return (*set = (const struct row *)arena_copy(&expansion->batch->arena, bytes,
-                                                  expansion->batch->error)) != NULL;
-}
-
-static bool expand(struct lookup_step *step, struct lookup_state *state, struct batch *batch,
-                   struct flow flow)
-{
-    struct batch *derived = &state->portion;
-    struct expansion expansion = {batch, 0, 0};
-    derived->width = batch->width;
-    derived->takes_bad_rows = batch->takes_bad_rows;
-    derived->error = batch->error;
-    size_t bytes = 0;
-    while (expansion.record < batch->count) {
-        struct portion portion = {0};
-        if (!batch_reset(derived) ||
-            !(portion.origins = batch_array(derived, PORTION_RECORDS, sizeof *portion.origins)) ||
-            !(portion.rows = batch_array(derived, PORTION_RECORDS, sizeof(struct row *))) ||
-            !fill_portion(step, state, &expansion, &portion) ||
-            !keep_unfinished_set(state->matcher.binding->lookup, &state->matcher, &expansion) ||
-            !batch_derive(derived, batch, portion.origins, portion.count) ||
-            !deliver(step, state, derived, portion.rows, flow) || derived->failed)
+    struct expansion expansion = {.walker = walker, .portion = &state->portion};
+    while (!expansion_is_over(&expansion)) {
+        const struct row **rows = expansion_next(&expansion);
+        if (!rows || !deliver(step, state, &state->portion, rows, walker->flow) || state->portion.failed)
             return false;
-        bytes += portion.bytes;
     }
-    /* Only a chunk's first portion is rendered before its turn, so aim at chunks that make just one. */
-    batch->next_size = 1 + batch->bytes.length * (PORTION_BYTES / 4) / MAX(bytes, 1);
     return true;
+}
+
+static bool deliver_whole(struct lookup_step *step, struct lookup_state *state, struct walker *walker)
+{
+    struct batch *batch = walker->batch;
+    for (size_t i = 0; state->matcher.roles & 1u << ROLE_GROUP && i < batch->count; i++) {
+        if (!walker_resolve(walker, i, &batch->arena))
+            return false;
+    }
+    return deliver(step, state, batch, state->matcher.answers, walker->flow);
 }
 
 /* Once the matcher has begun. The rows are those of the lookup that it is bound to. */
@@ -244,9 +134,13 @@ static bool answer(struct lookup_step *step, struct lookup_state *state, struct 
         return false;
     atomic_fetch_add(&step->records, batch_count_fate(batch, FATE_MAIN));
 
-    if (state->matcher.roles & (1u << ROLE_SET | 1u << ROLE_GROUP))
-        return expand(step, state, batch, flow);
-    return deliver(step, state, batch, state->matcher.answers, flow);
+    /* What these policies make of one record has no bound, so records are passed on in portions. */
+    enum multiple multiple = state->matcher.binding->lookup->plan->multiple;
+    unsigned unbounded = 1u << ROLE_SET | (multiple == MULTIPLE_ALL || multiple == MULTIPLE_LIST)
+                                              << ROLE_GROUP;
+    struct walker walker = {&state->matcher, batch, flow, &step->candidates};
+    return (state->matcher.roles & unbounded ? deliver_portions : deliver_whole)(step, state, &walker) &&
+           walker_finish(&walker);
 }
 
 static bool lookup_apply(struct step *base, void *own, struct batch *batch, struct flow flow)

@@ -4,7 +4,7 @@
 #include "lookup/columns.h"
 #include "lookup/demand.h"
 #include "lookup/dynamic.h"
-#include "lookup/match.h"
+#include "lookup/walker.h"
 
 #include <stdatomic.h>
 
@@ -22,7 +22,7 @@ struct lookup_step {
 
     _Atomic uint64_t records; /* that were looked up */
     _Atomic uint64_t missed;
-    _Atomic uint64_t examined;
+    struct candidate_tally candidates;
 };
 
 /* Adds the lookup's columns to `schema`, which starts with those of `input`. Release it even on failure. */
@@ -33,6 +33,3 @@ bool lookup_step_settle(struct lookup_step *step, struct lookahead *records, str
 /* After the last record: checks what can only be known then. */
 bool lookup_step_finish(const struct lookup_step *step, struct error *error);
 void lookup_step_release(struct lookup_step *step);
-
-/* Fails if so many records have had more candidates examined than the limit allows. */
-bool candidates_check(uint64_t examined, uint64_t records, struct error *error);

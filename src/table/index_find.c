@@ -3,8 +3,6 @@
 
 enum { AHEAD = 24, COUNTED_SLOTS = 4 };
 
-#define OFFSET_MASK (((uint64_t)1 << REGION_OFFSET_BITS) - 1)
-
 static inline const uint64_t *home_of(const struct index *index, const char *base, uint32_t hash)
 {
     const struct index_partition *partition = &index->partitions[hash >> INDEX_TAG_BITS];
@@ -29,7 +27,7 @@ static inline const uint64_t *first_not_below(const uint64_t *slot, uint64_t wan
 /* A slot less `wanted` is an offset if the tags agree. That of a free slot never is. */
 static inline bool is_offset(uint64_t difference)
 {
-    return difference < OFFSET_MASK;
+    return difference < REGION_OFFSET_MASK;
 }
 
 static inline bool has_key(const struct row *row, struct key key)

@@ -106,9 +106,11 @@ enum line_content line_content(const struct dialect *dialect, struct text line)
 
 static const char *line_find_start(const char *first, const char *at)
 {
-    while (at > first && !is_line_end(at[-1]))
-        at--;
-    return at;
+    for (const char *ending = "\n\r"; *ending; ending++) {
+        const char *found = memrchr(first, *ending, (size_t)(at - first));
+        first = found ? found + 1 : first;
+    }
+    return first;
 }
 
 /*

@@ -2,7 +2,7 @@
 #include "format/delimited/delimited.h"
 
 /* The most bytes scanned at once, which bounds the room that their field ends need. */
-enum { SCAN_WINDOW = 512 << 10 };
+enum { MOST_SCAN = 512 << 10, LEAST_SCAN = 256 };
 
 struct parser {
     const struct delimited_reader *self;
@@ -10,6 +10,7 @@ struct parser {
     struct batch *batch;
     struct window window;
     size_t width;
+    size_t span; /* of the next scan */
     uint32_t *firsts;
     struct separators found;
 };
@@ -162,9 +163,18 @@ static bool add_odd_line(struct parser *parser, uint32_t *position, uint32_t fir
 {
     const char *data = parser->batch->data;
     const uint32_t *ends = BUFFER_ITEMS(&parser->batch->fields, uint32_t) + first;
-    if (dialect_is_comment(parser->dialect, data + *position, parser->window.end))
-        return false;
     struct line line = {.start = *position, .end = ends[fields - 1], .first = first, .fields = fields};
+    if (dialect_is_comment(parser->dialect, data + line.start, parser->window.end)) {
+        /* The scan took a quote in it seriously, so all that it found from here on is lost: scan less next
+         * time. */
+        if (memchr(data + line.start, '"', line.end - line.start)) {
+            parser->span = LEAST_SCAN;
+            return false;
+        }
+        line.fields = 1;
+        *position = add_line(parser, &line, FATE_COMMENT);
+        return true;
+    }
     for (size_t i = parser->width; i < fields; i++)
         line.overflows |= is_value(parser->dialect, text_between(data + ends[i - 1] + 1, data + ends[i]));
     *position = add_line(parser, &line, FATE_MAIN);
@@ -176,7 +186,8 @@ static bool scan_lines(struct parser *parser, uint32_t *position)
 {
     struct batch *batch = parser->batch;
     const char *data = batch->data;
-    size_t span = MIN((size_t)(parser->window.end - data) - *position, SCAN_WINDOW);
+    size_t span = MIN((size_t)(parser->window.end - data) - *position, parser->span);
+    parser->span = MIN(2 * parser->span, MOST_SCAN);
     uint32_t *ends = buffer_reserve(&batch->fields, (span + 64) * sizeof *ends, batch->error);
     if (!ends)
         return false;
@@ -224,8 +235,12 @@ static bool delimited_parse(struct batch *batch)
     }
 
     size_t most = batch->line_count + 1;
-    struct parser parser = {
-        self, &self->dialect, batch, {bytes.data + bytes.length, true}, .width = batch->stream->schema.count};
+    struct parser parser = {self,
+                            &self->dialect,
+                            batch,
+                            {bytes.data + bytes.length, true},
+                            .width = batch->stream->schema.count,
+                            .span = MOST_SCAN};
     struct field_index *index = batch_array(batch, 1, sizeof *index);
     if (!index || !(batch->records = batch_array(batch, most, sizeof *batch->records)) ||
         !(parser.firsts = batch_array(batch, most, sizeof *parser.firsts)) ||
@@ -273,7 +288,8 @@ static size_t delimited_split(const struct stream *stream, struct text bytes)
 {
     const struct dialect *dialect = &((const struct delimited_reader *)stream)->dialect;
     bytes.length = dialect_split(dialect, bytes);
-    return stream->is_input ? dialect_trim(dialect, bytes) : bytes.length;
+    size_t filled = stream->is_input ? dialect_trim(dialect, bytes) : bytes.length;
+    return !filled && bytes.length ? SPLIT_HELD_BACK : filled;
 }
 
 static enum supply delimited_read(struct stream *stream, struct batch *batch)
@@ -314,7 +330,7 @@ static bool delimited_same_dialect(const struct reader *first, const struct read
 {
     const struct dialect *a = &((const struct delimited_reader *)first)->dialect;
     const struct dialect *b = &((const struct delimited_reader *)other)->dialect;
-    return first->stream.schema.count == 1 || (a->delimiter == b->delimiter && a->spaced == b->spaced);
+    return a->delimiter == b->delimiter && a->spaced == b->spaced;
 }
 
 static const struct stream_operations delimited_stream_operations = {

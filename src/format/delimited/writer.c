@@ -44,11 +44,13 @@ static inline bool starts_oddly(const struct dialect *dialect, struct text text)
 static enum outcome write_special(const struct dialect *dialect, struct text text, char **out,
                                   struct error *error)
 {
-    bool breaks = false, has_quote = false;
-    for (size_t i = 0; i < text.length; i++) {
-        breaks |= text.data[i] == dialect->delimiter || is_line_end(text.data[i]);
-        has_quote |= text.data[i] == '"';
+    lanes breaking = {0}, quotes = {0};
+    for (size_t done = 0; done < text.length; done += LANES) {
+        lanes bytes = lanes_load(text.data + done) & lanes_first(text.length - done);
+        breaking |= (bytes == (uint8_t)dialect->delimiter) | (bytes == '\n') | (bytes == '\r');
+        quotes |= bytes == '"';
     }
+    const bool breaks = lanes_any_high(breaking), has_quote = lanes_any_high(quotes);
     if (breaks && !dialect->quoting) {
         fail(error, "%s holds the delimiter or a line break, and cannot be written without quotes",
              quoted(text).text);
@@ -56,20 +58,22 @@ static enum outcome write_special(const struct dialect *dialect, struct text tex
         return UNWRITABLE;
     }
     /* Most readers of tab-separated text know no quoting, so there it is used only when it must be. */
-    if (dialect->delimiter == '\t')
-        has_quote = text.data[0] == '"';
-    bool quoting = breaks || ((has_quote || starts_oddly(dialect, text)) && dialect->quoting);
+    bool is_misread =
+        (dialect->delimiter == '\t' ? text.data[0] == '"' : has_quote) || starts_oddly(dialect, text);
+    bool quoting = breaks || (is_misread && dialect->quoting);
 
     char *at = *out;
-    if (quoting)
+    *at = '"';
+    at += quoting;
+    for (const char *quote; quoting && has_quote && (quote = memchr(text.data, '"', text.length));) {
+        size_t length = (size_t)(quote - text.data) + 1;
+        at = copy_padded(at, text.data, length);
         *at++ = '"';
-    for (size_t i = 0; i < text.length; i++) {
-        *at++ = text.data[i];
-        if (quoting && text.data[i] == '"')
-            *at++ = '"';
+        text = text_after(text, length);
     }
-    if (quoting)
-        *at++ = '"';
+    at = copy_padded(at, text.data, text.length);
+    *at = '"';
+    at += quoting;
     *out = at;
     return WRITTEN;
 }
