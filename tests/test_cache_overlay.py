@@ -169,3 +169,10 @@ def test_dropping_a_table_deletes_its_indexes_alone(keyway):
     keyway("table drop t")
     assert len(indexes(keyway)) == 1
     assert not built(keyway("get a --table store:u --on k --trace verbose"))
+
+
+def test_an_index_names_a_stored_table_as_preload_does(keyway):
+    keyway("table load t", stdin="k,v\na,1\na,2\n")
+    keyway("get b --table store:t --on k", status=3)
+    cached = keyway("get a --table store:t@1 --on k", status=1).err
+    assert cached == keyway("get a --table store:t@1 --on k --cache preload", status=1).err
