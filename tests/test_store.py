@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 FIXTURE = Path(__file__).with_name("fixtures") / "store-v1.db"
+STORE_FILES = ["store.db", "store.db-shm", "store.db-wal"]
 
 
 def load(keyway, message, options="", name="t", **more):
@@ -151,7 +152,7 @@ def test_deleted_rows_leave_no_file(keyway, command):
     keyway(command)
     files = [path for path in keyway.folder.rglob("*") if path.is_file()]
     assert [path.name for path in files if b"secret" in path.read_bytes()] == []
-    assert [name for name in keyway.files() if name.startswith("store")] == ["store.db"]
+    assert [name for name in keyway.files() if name.startswith("store")] == STORE_FILES
 
 
 def test_a_restored_store_is_not_mistaken_for_the_later_one(keyway):
@@ -170,7 +171,7 @@ def test_any_name_is_only_a_name(keyway, name):
     load(keyway, "k,v\na,1\n", name=name)
     assert keyway("get a --on k --table", f"store:{name}@1").out == "v\n1\n"
     assert json.loads(keyway("table list --to json").out)[0]["table"] == name
-    assert set(keyway.files()) <= {"store.db", "cache"}
+    assert set(keyway.files()) <= {*STORE_FILES, "cache"}
 
 
 @pytest.mark.parametrize("name", ["", "a\nb", "t@2", "n" * 201])

@@ -1,9 +1,12 @@
 """The store under kills, full disks, damage and company."""
 
+import os
 import resource
+import sqlite3
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from seeded import seeds
 
@@ -119,3 +122,41 @@ def test_small_changes_take_little_room(keyway):
     for number in range(60):
         keyway("table load t --key k", stdin=f"k,v\n{number * 601},new\n")
     assert (keyway.folder / "store.db").stat().st_size - before <= 60 * 2000
+
+
+def test_a_damaged_catalog_does_not_serve_an_old_version(keyway):
+    for value in "ab":
+        keyway("table load t", stdin=table(value, 1))
+    with closing(sqlite3.connect(keyway.folder / "store.db")) as database:
+        database.executescript("UPDATE tables SET last_version = 1")
+    keyway("table export t", status=1).says("damaged")
+
+
+def test_a_reader_needs_no_right_to_write(keyway):
+    keyway("table load t", stdin=table("a", 1))
+    for path in [*keyway.folder.iterdir(), keyway.folder]:
+        path.chmod(0o500)
+    # Without its capabilities, root too is bound by the modes.
+    prefix = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+    done = subprocess.run(
+        prefix + keyway.command("table export t"), env=keyway.env, capture_output=True, text=True, check=False
+    )
+    keyway.folder.chmod(0o700)
+    assert (done.stdout, done.stderr) == (table("a", 1), "")
+
+
+def test_an_output_cannot_replace_the_log(keyway):
+    keyway("table load t", stdin=table("a", 1))
+    keyway("table export t -o store.db-wal", status=2).says("is the store")
+
+
+def test_a_dropped_table_leaves_no_bytes_and_starts_afresh(keyway):
+    keyway("table load t", stdin="k,v\na,secret\n")
+    keyway("table load other", stdin="k\na\n")
+    keyway("get a --table store:t --on k")
+    keyway("table drop t")
+    assert not [
+        path for path in keyway.folder.rglob("*") if path.is_file() and b"secret" in path.read_bytes()
+    ]
+    keyway("table load t", stdin="k\nb\n")
+    assert keyway("table diff t").out == "change,k\nadded,b\n"

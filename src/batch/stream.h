@@ -38,6 +38,9 @@ struct stream {
     bool is_message; /* a table with the input's options */
     bool semicolons; /* separated by `;`, a sign of a decimal comma */
     bool unordered;  /* the order of the rows means nothing, and may differ from run to run */
+    /* What a stored table's rows were said to use when they were loaded. */
+    enum date_order dates;
+    enum decimal_mark decimal;
 };
 
 /* Sets up a stream that passes on the records of `model`. It can be closed even on failure. */

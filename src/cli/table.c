@@ -244,7 +244,8 @@ static const struct command prune_command = {
     .summary = "Delete a table's older versions.",
     .usage = "NAME --keep N",
     .description =
-        "Frees the room of the rows that only those versions had, and deletes the table's indexes.",
+        "Frees the room of the rows that only those versions had, and deletes the table's indexes. "
+        "It does not erase: a replaced row stays in the file while a neighbour of it is in use.",
     .examples = prune_examples,
     .reads_no_input = true,
     .run = run_prune,

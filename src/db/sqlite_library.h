@@ -33,6 +33,7 @@
     X(sqlite3_errmsg) \
     X(sqlite3_errstr) \
     X(sqlite3_exec) \
+    X(sqlite3_file_control) \
     X(sqlite3_finalize) \
     X(sqlite3_last_insert_rowid) \
     X(sqlite3_open_v2) \

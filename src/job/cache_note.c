@@ -50,7 +50,8 @@ static bool put_number(struct buffer *out, uint64_t number, struct error *error)
 
 bool cache_shape_put(const struct stream *stream, struct buffer *out, struct error *error)
 {
-    bool ok = put_number(out, stream->semicolons, error) && put_number(out, stream->unordered, error);
+    bool ok = put_number(out, stream->semicolons, error) && put_number(out, stream->unordered, error) &&
+              put_number(out, stream->dates, error) && put_number(out, stream->decimal, error);
     for (size_t i = 0; ok && i < stream->schema.count; i++) {
         const struct column *column = &stream->schema.columns[i];
         ok = section_put(out, column->name.data, column->name.length, error) &&
@@ -69,6 +70,8 @@ static bool take_shape(struct stream *stream, struct text shape, struct error *e
 {
     stream->semicolons = take_number(&shape);
     stream->unordered = take_number(&shape);
+    stream->dates = (enum date_order)take_number(&shape);
+    stream->decimal = (enum decimal_mark)take_number(&shape);
     while (shape.length) {
         struct column column = {.name = section_take(&shape)};
         column.type = (enum type)take_number(&shape);

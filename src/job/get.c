@@ -56,6 +56,7 @@ static bool take_keys(struct run *run, struct error *error)
     *self = (struct key_stream){{.operations = &operations, .name = "the key", .size = 1}, .job = &run->job};
     /* Beside a table with decimal commas, a typed 1.200 could mean either. */
     self->stream.semicolons = run->steps->reference.lookup->source->semicolons ||
+                              run->steps->reference.lookup->source->decimal == DECIMAL_COMMA ||
                               plan->spellings[SIDE_TABLE].notation.decimal == DECIMAL_COMMA;
     for (size_t i = 0; i < given; i++) {
         if (!schema_add(&self->stream.schema,

@@ -53,6 +53,17 @@ static struct stream *open_comparison(void *context, struct error *error)
                : NULL;
 }
 
+/* Gives 0 if there were no rows before, as when the table was made, or made again after a drop. */
+static bool find_previous(const struct version *version, uint64_t *number, struct error *error)
+{
+    struct buffer entries = {0};
+    bool ok = catalog_history(version->table, version->number, &entries, error);
+    const struct version_entry *entry = BUFFER_ITEMS(&entries, struct version_entry);
+    *number = ok && (entry->removed || entry->added != entry->row_count) ? version->number - 1 : 0;
+    buffer_release(&entries);
+    return ok;
+}
+
 bool job_table_diff(const struct job *job, struct error *error)
 {
     struct table_target target = {0};
@@ -60,9 +71,9 @@ bool job_table_diff(const struct job *job, struct error *error)
     bool ok = table_target_read(&target, job, 2, 0, error) &&
               table_target_find(&target, job, STORE_READ, error) &&
               version_read(&comparison.later, &target.table, target.versions[1], error);
-    /* Before version 1 there was nothing. */
-    uint64_t earlier = target.versions[0] ? target.versions[0] : comparison.later.number - 1;
-    ok = ok && (!earlier || version_read(&comparison.earlier, &target.table, earlier, error)) &&
+    uint64_t earlier = target.versions[0];
+    ok = ok && (earlier || find_previous(&comparison.later, &earlier, error)) &&
+         (!earlier || version_read(&comparison.earlier, &target.table, earlier, error)) &&
          table_rows_write(job, open_comparison, &comparison, error);
     diff_release(&comparison.diff);
     version_release(&comparison.earlier);

@@ -15,7 +15,10 @@ struct comparand lookup_comparand(const struct lookup *lookup, size_t index, str
     const struct column *column = &lookup->source->schema.columns[index];
     struct comparand comparand = {index, column->name, stated.given ? stated.type : column->type,
                                   lookup->plan->spellings[SIDE_TABLE]};
-    comparand.spelling.notation.semicolons = lookup->source->semicolons;
+    struct notation *notation = &comparand.spelling.notation;
+    notation->dates = notation->dates ? notation->dates : lookup->source->dates;
+    notation->decimal = notation->decimal ? notation->decimal : lookup->source->decimal;
+    notation->semicolons = lookup->source->semicolons;
     comparand.spelling.notation.integer_addresses = stated.given;
     return comparand;
 }

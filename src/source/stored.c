@@ -177,7 +177,7 @@ bool stored_write_back(struct source *source, const struct stored_row *rows, siz
               draft_init(&draft, &table, error) &&
               schema_copy(&draft.version.schema, &current.schema, error) &&
               draft_rows(self, &draft, &current, rows, count, error);
-    draft.version.semicolons = current.semicolons;
+    draft.version.convention = current.convention;
     struct version_entry entry = {.action = "write-back",
                                   .added = count,
                                   .removed = current.spans.row_count + count - draft.version.spans.row_count};

@@ -2,6 +2,7 @@
 #include "store/load.h"
 
 #include "store/merge.h"
+#include "store/message.h"
 #include "store/packed.h"
 #include "store/scan.h"
 
@@ -147,6 +148,8 @@ static bool load_apply(struct step *step, void *own, struct batch *batch, struct
     struct error *error = batch->error;
     if (!load->sources)
         return !batch->count || fail(error, "%s has no named columns", batch->stream->name);
+    if (!message_check_unnamed(batch))
+        return false;
     size_t width = load->draft.version.schema.count, count;
     bool selects = load->selection.criterion_count || load->selection.keying.count;
     struct key *keys = selects ? selection_apply(&load->selection, batch) : NULL;
@@ -191,21 +194,22 @@ static bool bind_columns(struct load *load, struct error *error)
                                 sizeof *load->sources, error);
     return load->sources &&
            selection_read(&load->selection, load->order->options, message, &load->arena, error) &&
+           message_check_zone(&load->selection, error) &&
            (load->replaces_all ? take_columns : align_columns)(load, error);
 }
 
 static bool prepare(struct load *load, const struct stored_table *table, struct error *error)
 {
     const struct options *options = load->order->options;
-    const struct stream *message = load->order->message;
     bool exists = table->incarnation, appends = options_given(options, OPTION_APPEND);
     bool selects = options_given(options, OPTION_CRITERIA) || options_given(options, OPTION_KEY);
     load->replaces_all = !exists || !(appends || selects);
     load->merges = !load->replaces_all && !appends;
     if (!draft_init(&load->draft, table, error) || (exists && !version_read(&load->old, table, 0, error)) ||
+        !message_settle(load->order->message, options, load->replaces_all ? NULL : &load->old,
+                        &load->draft.version.convention, &load->arena, error) ||
         !bind_columns(load, error))
         return false;
-    load->draft.version.semicolons = message->semicolons || (!load->replaces_all && load->old.semicolons);
     load->same_so_far =
         exists && load->replaces_all && version_same_columns(&load->old, &load->draft.version);
     load->finder.version = &load->old;

@@ -194,7 +194,8 @@ struct stream *scan_open(const struct version *version, const struct spans *span
     *scan = (struct scan){
         .stream = {&operations, name, "row",
                    .size = spans->row_count * version->schema.count * USUAL_CELL_SIZE,
-                   .semicolons = version->semicolons},
+                   .semicolons = version->convention.semicolons, .dates = version->convention.dates,
+                   .decimal = version->convention.decimal},
         .version = version,
         .spans = spans,
     };

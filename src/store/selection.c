@@ -52,6 +52,8 @@ bool selection_read(struct selection *selection, const struct options *options, 
         return false;
     struct notation *notation = &selection->spelling.notation;
     notation->semicolons = stream->semicolons;
+    notation->dates = stream->dates;
+    notation->decimal = stream->decimal;
     notation->integer_addresses = true;
     notation->offsets = OFFSETS_NEVER;
     selection->keying.parts = parts;

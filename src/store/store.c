@@ -85,14 +85,22 @@ static bool find_file(struct store *store, char *path, enum store_access access,
     return error_hint(error, "give --store the path of a file, such as tables.db");
 }
 
+static bool is_own_file(const struct store *store, const char *path)
+{
+    char real[PATH_MAX];
+    if (!realpath(path, real) || !text_starts_with(text_of(real), text_of(store->path)))
+        return false;
+    const char *ending = real + strlen(store->path);
+    return !*ending || strcmp(ending, "-wal") == 0 || strcmp(ending, "-shm") == 0;
+}
+
 /* An output takes the place of whatever has its path. */
 static bool check_outputs(const struct store *store, const struct options *options, struct error *error)
 {
     static const enum option outputs[] = {OPTION_OUTPUT, OPTION_UNMATCHED, OPTION_BAD_ROWS, OPTION_STATS};
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         const char *path = options_text(options, outputs[i]);
-        char real[PATH_MAX];
-        if (path && realpath(path, real) && strcmp(real, store->path) == 0) {
+        if (path && is_own_file(store, path)) {
             fail_usage(error, "%s is the store, whose tables would be lost", quoted(text_of(path)).text);
             return error_hint(error, "give %s another file", option_name(outputs[i]).text);
         }
@@ -145,17 +153,26 @@ static bool prepare_file(struct store *store, struct error *error)
     return true;
 }
 
+/* With the emptied log left in place, a reader needs neither room nor the right to make files. */
+static bool keep_log(struct store *store, struct error *error)
+{
+    store->sqlite.sqlite3_file_control(store->connection, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
+    return query_script(store, "PRAGMA journal_size_limit = 0", error);
+}
+
 static bool connect_to_file(struct store *store, enum store_access access, struct error *error)
 {
     store->connection =
         sqlite_connect(&store->sqlite, store->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, error);
     if (!store->connection)
-        return false;
+        return error_hint(error, "check your rights to the file: a new store is for its owner only");
     store->sqlite.sqlite3_busy_timeout(store->connection, INT_MAX);
     bool blank;
     if (!begin(store, "BEGIN", &blank, error))
         return false;
     store->absent = blank && access != STORE_CREATE;
+    if (!store->absent && !keep_log(store, error))
+        return false;
     if (store->absent || access == STORE_READ)
         return true;
     if (!query_script(store, "ROLLBACK; PRAGMA synchronous = FULL", error) ||

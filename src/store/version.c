@@ -9,11 +9,32 @@
 /* A column's type is kept as its place here. */
 static const enum type types[] = {TYPE_TEXT, TYPE_NUMBER, TYPE_DATE};
 
-enum { FLAG_SEMICOLONS = 1 };
+enum { FLAG_SEMICOLONS = 1, FLAG_DMY = 2, FLAG_MDY = 4, FLAG_POINT = 8, FLAG_COMMA = 16 };
+
+static uint64_t flags_of(struct convention convention)
+{
+    return (convention.semicolons ? FLAG_SEMICOLONS : 0) | (convention.dates == DATES_DMY ? FLAG_DMY : 0) |
+           (convention.dates == DATES_MDY ? FLAG_MDY : 0) |
+           (convention.decimal == DECIMAL_POINT ? FLAG_POINT : 0) |
+           (convention.decimal == DECIMAL_COMMA ? FLAG_COMMA : 0);
+}
+
+static struct convention convention_of(uint64_t flags)
+{
+    return (struct convention){
+        .semicolons = flags & FLAG_SEMICOLONS,
+        .dates = flags & FLAG_DMY   ? DATES_DMY
+                 : flags & FLAG_MDY ? DATES_MDY
+                                    : DATES_UNKNOWN,
+        .decimal = flags & FLAG_POINT   ? DECIMAL_POINT
+                   : flags & FLAG_COMMA ? DECIMAL_COMMA
+                                        : DECIMAL_UNKNOWN,
+    };
+}
 
 static bool encode_columns(const struct version *version, struct buffer *out, struct error *error)
 {
-    bool ok = varint_append(out, version->semicolons ? FLAG_SEMICOLONS : 0, error);
+    bool ok = varint_append(out, flags_of(version->convention), error);
     for (size_t i = 0; ok && i < version->schema.count; i++) {
         const struct column *column = &version->schema.columns[i];
         size_t type = COUNT_OF(types) - 1;
@@ -29,7 +50,7 @@ static bool decode_columns(struct version *version, struct text bytes, struct er
 {
     uint64_t flags, type, width;
     struct text name;
-    version->semicolons = varint_take(&bytes, &flags) && flags & FLAG_SEMICOLONS;
+    version->convention = convention_of(varint_take(&bytes, &flags) ? flags : 0);
     while (bytes.length) {
         if (!varint_take_text(&bytes, &name) || !varint_take(&bytes, &type) || type >= COUNT_OF(types) ||
             !varint_take(&bytes, &width))
@@ -63,13 +84,19 @@ bool version_read(struct version *version, const struct stored_table *table, uin
 {
     *version = (struct version){.table = table, .number = number ? number : table->last_version};
     struct query query;
+    /* No checksum covers SQLite's index or the catalog, so both must agree with the rows of `versions`. */
     if (!query_start(&query, table->store,
-                     "SELECT v.id, row_count, checksum, v.spans, layout_id, columns, l.spans "
-                     "FROM versions v JOIN layouts l ON l.id = layout_id WHERE v.table_id = ? AND number = ?",
-                     WITH(NUMBER(table->id), NUMBER(version->number)), error))
+                     "SELECT v.id, row_count, checksum, v.spans, layout_id, columns, l.spans, "
+                     "v.table_id = ?1 AND l.table_id = ?1 AND number = ?2 AND "
+                     "?3 = (SELECT max(number) FROM versions WHERE table_id = ?1) "
+                     "FROM versions v JOIN layouts l ON l.id = layout_id "
+                     "WHERE v.rowid = (SELECT rowid FROM versions WHERE table_id = ?1 AND number = ?2)",
+                     WITH(NUMBER(table->id), NUMBER(version->number), NUMBER(table->last_version)), error))
         return false;
-    if (!query.has_row)
+    if (!query.has_row && version->number != table->last_version)
         return fail_to_find(table, version->number, error);
+    if (!query.has_row || !query_number(&query, 7))
+        return store_fail_damaged(table->store, "a table's history", error);
     struct text own = query_bytes(&query, 3), columns = query_bytes(&query, 5),
                 shared = query_bytes(&query, 6);
     version->id = query_number(&query, 0);
@@ -94,7 +121,7 @@ void version_release(struct version *version)
 
 bool version_same_columns(const struct version *a, const struct version *b)
 {
-    bool same = a->schema.count == b->schema.count && a->semicolons == b->semicolons;
+    bool same = a->schema.count == b->schema.count && flags_of(a->convention) == flags_of(b->convention);
     for (size_t i = 0; same && i < a->schema.count; i++) {
         const struct column *one = &a->schema.columns[i], *other = &b->schema.columns[i];
         same = text_equal(one->name, other->name) && one->type == other->type && one->width == other->width;

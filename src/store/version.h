@@ -10,13 +10,20 @@
 #include "store/catalog.h"
 #include "store/span.h"
 
+/* How the text in a version's cells spells numbers and dates, as far as loads have told. */
+struct convention {
+    bool semicolons; /* some rows came from a `;`-separated file, so 1.200 is still ambiguous */
+    enum date_order dates;
+    enum decimal_mark decimal;
+};
+
 /* Zeroed but for its table, it is empty. The table outlives it. */
 struct version {
     const struct stored_table *table;
     uint64_t number;
     uint64_t id;
     struct schema schema;
-    bool semicolons; /* some rows came from a `;`-separated file, so 1.200 is still ambiguous */
+    struct convention convention;
     struct spans spans;
 
     uint64_t layout_id;

@@ -228,6 +228,8 @@ enum search_result header_find(const struct header_search *search, struct headin
             return result;
         bool settles = !search->has_header || (fit.held == wanted && fit.covers &&
                                                may_displace(&fit, &best, lines == best_line + 1));
+        /* No named column confirms a message's header, so only a lone value is passed over as a title. */
+        settles |= search->request->is_message && fit.filled > 1;
         if (!best.start || settles || fit.held > best.held ||
             (fit.held == best.held && fit.held < wanted && fit.covers && !best.covers)) {
             best = fit;

@@ -182,8 +182,9 @@ static enum outcome write_record(const struct rendering *rendering, size_t index
         out->length = start;
         return outcome;
     }
-    /* A blank line would be skipped by most readers. */
-    if (out->length == start && !self->splices && self->writer.source &&
+    /* A blank line would be skipped by most readers. Only the answer to hidden keys stays bare. */
+    if (out->length == start && !self->splices &&
+        (self->writer.source || !self->writer.schema->columns->hidden) &&
         !buffer_append_text(out, TEXT("\"\""), error))
         return NO_MEMORY;
     return write_ending(self, self->source ? record->ending : ENDING_NONE, out, error) ? WRITTEN : NO_MEMORY;

@@ -141,6 +141,7 @@ static bool find_header(const struct sample *sample, const struct reader_request
             return false;
         bool is_last = i + 1 == sample->count;
         bool covering = is_last || covers(&sample->rows[i], &sample->rows[i + 1]);
+        covering |= request->is_message && sample->rows[i].count > 1; /* its titles are lone values */
         if (!i || held > most_held || (held == most_held && covering && !best_covers)) {
             *header = i;
             most_held = held;

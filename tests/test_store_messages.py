@@ -1,0 +1,68 @@
+"""What a stored table keeps of a message: its header, its values and the way it spells them."""
+
+import pytest
+from test_store import export, load
+
+
+@pytest.mark.parametrize(
+    "message",
+    [",k,v\n0,a,1\n1,b,2\n", "Stock,,\nk,v,\na,1,\nb,2, \n", "Stock\n\nk,v\na,1\nb,2\n"],
+)
+def test_the_header_is_found_beside_an_index_and_under_a_title(keyway, message):
+    load(keyway, message)
+    assert export(keyway) == "k,v\na,1\nb,2\n"
+
+
+@pytest.mark.parametrize(
+    "message", ["k,,v\na,x,1\nb,y,2\n", "k,v\na,1,x\nb,2,y\n", "Stock,March,\nk,v,w\na,1,2\n"]
+)
+def test_a_row_is_never_taken_for_the_header(keyway, message):
+    load(keyway, message, status=1).blames("standard input", 2)
+
+
+def test_a_workbook_s_first_row_is_not_taken_for_the_header(keyway):
+    openpyxl = pytest.importorskip("openpyxl")
+    book = openpyxl.Workbook()
+    for row in [None, "k", "v"], [0, "a", 1], [1, "b", 2]:
+        book.active.append(row)
+    book.save(keyway.folder / "m.xlsx")
+    keyway("table load t m.xlsx")
+    assert export(keyway) == "k,v\na,1\nb,2\n"
+
+
+@pytest.mark.parametrize("cache", ["disk", "preload"])
+def test_the_order_of_dates_is_remembered(keyway, cache):
+    load(keyway, "day,v\n03/04/2024,a\n", "--dates dmy")
+    load(keyway, "day,v\n05/06/2024,b\n", "--key day:date")
+    get = f"--table store:t --on day:date --cache {cache}"
+    for _ in range(2):
+        assert keyway(f"get 2024-04-03 {get}").out == "v\na\n"
+        assert keyway(f"get 2024-06-05 {get}").out == "v\nb\n"
+    assert keyway(f"get 2024-03-04 {get} --table-dates mdy").out == "v\na\n"
+
+
+def test_the_decimal_mark_is_remembered_and_copied(keyway):
+    load(keyway, "k,v\na,1.200\n", "--decimal comma")
+    keyway("table load copy store:t")
+    keyway("enrich --table store:copy --on k --dynamic insert --write-back", stdin="k,v\nb,7\n")
+    assert keyway("get a --table store:copy --on k --add v:number --to jsonl").out == '{"v":1200}\n'
+
+
+@pytest.mark.parametrize("option", ["--dates mdy", "--decimal comma"])
+def test_a_table_is_read_in_one_way(keyway, option):
+    load(keyway, "k\na\n", "--dates dmy")
+    load(keyway, "k\nb\n", f"--append {option}", status=1).says(f"store:NAME {option}")
+    assert keyway(f"table load t store:t {option}").out.endswith("version 2\n")
+    load(keyway, "k\nb\n", f"--append {option}")
+    assert export(keyway) == "k\na\nb\n"
+
+
+def test_a_time_zone_that_would_be_forgotten_is_refused(keyway):
+    message = "at\n2024-03-01T10:00:00\n"
+    load(keyway, message, "--timezone Europe/Paris", status=2).says("--table-timezone")
+    load(keyway, message, "--timezone Europe/Paris --key at:date")
+
+
+def test_an_empty_row_survives_export_and_load(keyway):
+    load(keyway, 'k\na\n""\nb\n')
+    assert load(keyway, export(keyway)).out == "added 0, removed 0, kept 3, version 1\n"
