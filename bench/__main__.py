@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import cache, databases, demand, dynamic, report, store
+from . import cache, databases, demand, dynamic, report, rules, store
 from .data import Data
 from .jobs import GROUPS as FILE_GROUPS
 from .jobs import Job
@@ -18,6 +18,7 @@ GROUPS = FILE_GROUPS | {
     "cache": cache.JOBS,
     "databases": databases.JOBS,
     "demand": demand.JOBS,
+    "rules": rules.JOBS,
 }
 JOBS = {name: job for group in GROUPS.values() for name, job in group.items()}
 
@@ -65,7 +66,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         runner = Runner(options.keyway, Path(scratch), options.runs, with_peers=not options.quick)
         for name, job in options.only.items():
-            own = next((module for module in (store, cache, databases, demand) if name in module.JOBS), None)
+            own = next(
+                (module for module in (store, cache, databases, demand, rules) if name in module.JOBS), None
+            )
             result = own.run(runner, name) if own else runner.run(name, job)
             print(report.line(report.cells(result), options.markdown), flush=True)
             if options.verbose:
