@@ -199,5 +199,75 @@ def test_wrong_usage(keyway, sqlite, line, word):
 
 def test_a_query_without_columns_is_not_run(keyway, database):
     database.run(ONE)
-    enrich(keyway, database, "--on k --query 'delete from t'", status=1).says("no columns")
+    enrich(keyway, database, "--on k --query 'drop table t'", status=1).says("no columns")
     assert database.run("select v from t") == "1\n"
+
+
+@pytest.mark.parametrize("option", ["-o", "--unmatched", "--bad-rows", "--stats"])
+@pytest.mark.parametrize("driver", ["sqlite", pytest.param("odbc-sqlite", marks=pytest.mark.servers)])
+def test_no_output_replaces_the_database(keyway, new_database, driver, option):
+    database, attached = new_database(driver), keyway.write("more.db", "")
+    database.run(ONE)
+    (keyway.folder / "link").symlink_to(database.address.rpartition("=")[2].removeprefix("sqlite:"))
+    line = f"--table t --on k --pre-sql \"attach 'more.db' as more\" {option}"
+    for path in "link", attached:
+        enrich(keyway, database, line, path, status=2).says("tables would be lost", option)
+    assert database.run("select * from t") == "a\t1\n"
+
+
+@pytest.mark.parametrize("option", ["--pre-sql", "--post-sql"])
+@pytest.mark.parametrize("script", ["begin; {}", "begin; commit; BEGIN; savepoint s; {}; rollback to s"])
+def test_a_transaction_must_be_ended(keyway, sqlite, option, script):
+    sqlite.run(ONE)
+    script = script.format("update t set v = 2")
+    assert (
+        not enrich(keyway, sqlite, f"--table t --on k {option}", script, status=2).says(option, "COMMIT").out
+    )
+
+
+def test_a_transaction_may_span_the_run(keyway, sqlite):
+    sqlite.run(ONE)
+    enrich(keyway, sqlite, "--table t --on k --pre-sql begin --post-sql 'delete from t; commit'")
+    assert sqlite.run("select count(*) from t") == "0\n"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "delete from t returning *",
+        "with a as (select 1) UPDATE t set v = 2 returning *",
+        "with a as (delete from t returning *) select * from a",
+    ],
+)
+def test_a_query_changes_no_rows(keyway, sqlite, query):
+    sqlite.run(ONE)
+    keyway("preview --on k --db", sqlite.address, "--query", query, stdin="k\na\n", status=2).says(
+        "--pre-sql"
+    )
+    assert sqlite.run("select * from t") == "a\t1\n"
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("\ufeffselect * from t order by v desc", 2),
+        ("((select * from t order by v desc)) limit 5", 2),
+        ("(select * from t order by v desc) union all (select * from t order by v desc)", 1),
+        ("with a as (select (replace(k, 'x', 'y')) k, v from t order by v desc for update) table a", 1),
+    ],
+)
+def test_queries_as_people_write_them(keyway, postgres, query, first):
+    postgres.run(ONE + "insert into t values ('a', 2)")
+    assert enrich(keyway, postgres, "--on k --multiple first --query", query).out == f"k,v\na,{first}\n"
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize("scanner", ["portable", ""])
+def test_escapes_anywhere_in_a_long_copy(keyway, postgres, scanner):
+    query = r"select g k, repeat(E'x\t\\N\n', g * g % 1500) a, null b from generate_series(1, 200) g"
+    records = "k\n" + "".join(f"{k}\n" for k in range(1, 201))
+    line, env = "--on k --to json --query", {"KEYWAY_SIMD": scanner} if scanner else {}
+    assert json.loads(enrich(keyway, postgres, line, query, records=records, env=env).out) == [
+        {"k": str(k), "a": "x\t\\N\n" * (k * k % 1500), "b": None} for k in range(1, 201)
+    ]

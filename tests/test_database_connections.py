@@ -137,3 +137,34 @@ def test_a_query_that_fails_midway_fails_the_run(keyway, database):
         enrich(keyway, database, "--on k --query", query, records="k\n1\n", status=1).says("--query").out
         == ""
     )
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgresql://u:hid/den@x@127.0.0.1:1/d",
+        "postgresql://u@127.0.0.1:1/d?password=hidden",
+        "odbc:Driver=None;PWD={a;hidden}",
+        "ftp://u:" + "hidden" * 40 + "@127.0.0.1:1/t.csv",
+    ],
+)
+@pytest.mark.parametrize(
+    "line",
+    ["--table {0}", "{0} --table t.csv", "--table t.csv --cache {0}", "--table t --db {0} --db {0}"],
+)
+def test_a_misplaced_address_shows_no_password(keyway, address, line):
+    keyway.write("t.csv", "k\na\n")
+    result = keyway("enrich --on k " + line.format(f"'{address}'"), stdin="k\na\n", status=None)
+    assert result.status and "hid" not in result.says(address[:7]).err and "den" not in result.err
+
+
+def test_an_input_at_a_url_is_explained_without_its_query(keyway):
+    keyway.write("t.csv", "k\na\n")
+    result = keyway("enrich --on k --table t.csv https://127.0.0.1:1/r.csv?sig=hidden", status=1)
+    assert "hidden" not in result.says("piped", "--db").err
+
+
+@pytest.mark.servers
+def test_a_short_password_is_not_spelt_out_by_its_gaps(keyway, postgres):
+    address = postgres.address.replace(PASSWORD, "t")
+    keyway("get a --on k --table t --db", address, status=1).says("password authentication failed")

@@ -271,3 +271,16 @@ def test_a_server_that_stops_midway_loses_nothing(keyway, new_database, driver):
         assert b"nothing was written back" in process.communicate()[1]
     database.server.start()
     assert (process.returncode, rows_of(database), keyway.files()) == (1, before, ["r.csv"])
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize("driver", ["postgres", "odbc-postgres", "odbc-mariadb"])
+def test_a_database_rounds_nothing(keyway, new_database, driver):
+    database = new_database(driver)
+    free = "numeric" if database.dialect == "postgresql" else "decimal(20,9)"
+    database.run(f"create table t(k integer, n decimal(5,1), at timestamp(1) null, free {free})")
+    line = f"enrich {UPSERT} --table t --db"
+    for records in "k\n1.4\n", "k,n\n1,2.55\n", "k,at\n1,2024-01-31 10:00:00.25\n":
+        keyway(line, database.address, stdin=records, status=1).says("would round it")
+    keyway(line, database.address, stdin="k,n,at,free\n1,2.500,2024-01-31 10:00:00.50,0.123456789\n")
+    assert database.run("select k, n, free from t") == "1\t2.5\t0.123456789\n"

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <strings.h>
 #include <utf8proc.h>
 
 #define FORMAT_INTO(array, format) \
@@ -14,7 +15,7 @@
         va_end(arguments); \
     } while (0)
 
-enum { QUOTED_BYTES = 120 };
+enum { QUOTED_BYTES = 120, ADDRESS_BYTES = 16 << 10 };
 
 static bool begin(struct error *error, enum error_kind kind)
 {
@@ -84,12 +85,39 @@ int spell_character(struct text *text, char *out)
     return (int)size;
 }
 
+/* What may be a password, if the text is an address. A malformed one tells no end, so this errs on the long
+ * side. */
+static struct text find_password(struct text text)
+{
+    static const char *const names[] = {"password=", "pwd="};
+    const char *end = text.data + text.length;
+    const char *user = memmem(text.data, text.length, "://", 3);
+    const char *sign = user ? memrchr(user, '@', (size_t)(end - user)) : NULL;
+    const char *colon = sign ? memchr(user + 1, ':', (size_t)(sign - user - 1)) : NULL;
+    for (const char *at = text.data; at < end; at++) {
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            size_t length = strlen(names[i]);
+            if (length <= (size_t)(end - at) && strncasecmp(at, names[i], length) == 0)
+                return text_between(colon && colon < at ? colon + 1 : at + length, end);
+        }
+    }
+    return colon ? text_between(colon + 1, sign) : text_between(end, end);
+}
+
 struct phrase quoted(struct text text)
 {
     struct phrase phrase = {"'"};
     int used = 1;
-    while (text.length && used < QUOTED_BYTES)
-        used += spell_character(&text, phrase.text + used);
+    struct text password =
+        text.length ? find_password((struct text){text.data, MIN(text.length, ADDRESS_BYTES)}) : text;
+    while (text.length && used < QUOTED_BYTES) {
+        if (text.data == password.data && password.length) {
+            used += sprintf(phrase.text + used, "***");
+            text = text_after(text, password.length);
+        } else {
+            used += spell_character(&text, phrase.text + used);
+        }
+    }
     snprintf(phrase.text + used, 5, "%s", text.length ? "...'" : "'");
     return phrase;
 }

@@ -32,7 +32,10 @@ struct phrase {
     char text[256];
 };
 
-/* Users' text in quotes, cut short if long, with control characters and invalid bytes spelt out. */
+/*
+ * Users' text in quotes, cut short if long, with control characters and invalid bytes spelt out. An address
+ * can be typed anywhere by mistake, so its password is struck.
+ */
 struct phrase quoted(struct text text);
 /* A count with its thousands grouped: 1,234,567. */
 struct phrase counted(uint64_t count);

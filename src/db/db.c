@@ -1,5 +1,6 @@
 #include "db/driver.h"
 #include "db/script.h"
+#include "value/scan.h"
 
 #include <strings.h>
 
@@ -9,12 +10,16 @@ bool db_keep_secret(struct db *db, struct text secret, struct error *error)
                               buffer_append(&db->secrets, &secret, sizeof secret, error));
 }
 
-static size_t secret_length_at(const struct db *db, const char *at)
+/* A short secret is not sought inside words, where the gaps that it left would spell it out. */
+static size_t secret_length_at(const struct db *db, const char *start, const char *at)
 {
+    enum { SHORT_SECRET = 5 };
     size_t longest = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&db->secrets, struct text); i++) {
         struct text secret = BUFFER_ITEMS(&db->secrets, struct text)[i];
-        if (strncmp(at, secret.data, secret.length) == 0)
+        if (strncmp(at, secret.data, secret.length) == 0 &&
+            (secret.length > SHORT_SECRET ||
+             !((at > start && is_letter(at[-1])) || is_letter(at[secret.length]))))
             longest = MAX(longest, secret.length);
     }
     return longest;
@@ -24,9 +29,10 @@ static size_t secret_length_at(const struct db *db, const char *at)
 static void make_showable(const struct db *db, const char *text, char *line, size_t size)
 {
     static const char mark[] = "***", cut[] = "...";
+    const char *start = text;
     char *to = line, *limit = line + size - sizeof mark - sizeof cut;
     while (*text && (to < limit || ((*text & 0xC0) == 0x80 && to < limit + 3))) {
-        size_t secret = secret_length_at(db, text);
+        size_t secret = secret_length_at(db, start, text);
         if (secret)
             to = stpcpy(to, mark);
         else if ((unsigned char)*text > ' ' && *text != '\x7F')

@@ -32,7 +32,9 @@ enum db_type {
 
 struct db_column {
     enum db_type type;
-    unsigned scale; /* the decimals that a DB_DECIMAL is filled up to */
+    unsigned scale;    /* the decimals that a DB_DECIMAL is filled up to */
+    bool rounds;       /* the server rounds a number, or a time's seconds, to... */
+    unsigned decimals; /* ...so many decimals */
 };
 
 /* The first member of each driver's connection. */
@@ -74,6 +76,9 @@ bool db_run_script(struct db *db, const char *script, struct error *error);
 struct stream *db_query(struct db *db, struct db_statement statement, const char *name, struct error *error);
 /* One for each column of a stream that db_query made. */
 const struct db_column *db_columns(const struct stream *stream);
+
+/* Appends the path, and a NUL, of each file that an SQLite connection has open. Others have none. */
+bool db_list_files(struct db *db, struct buffer *paths, struct error *error);
 
 /* Outside a transaction each statement commits by itself. SQLite takes its write lock at the beginning. */
 bool db_begin(struct db *db, struct error *error);

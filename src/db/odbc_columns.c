@@ -104,6 +104,16 @@ static struct db_column declared_column(const struct odbc_rows *query, SQLUSMALL
     return column;
 }
 
+static bool rounds(enum db_dialect dialect, enum db_type type, SQLSMALLINT sql_type, SQLULEN digits,
+                   SQLSMALLINT scale)
+{
+    /* How PostgreSQL's driver describes a numeric that was declared without a precision. */
+    bool is_free = dialect == DB_POSTGRESQL && digits == 28 && scale == 6;
+    if (type == DB_DECIMAL)
+        return sql_type != SQL_FLOAT && sql_type != SQL_DOUBLE && !is_free;
+    return type == DB_INTEGER || type == DB_TIMESTAMP || type == DB_INSTANT;
+}
+
 static bool describe_column(struct odbc_rows *query, SQLUSMALLINT number, struct error *error)
 {
     const struct odbc *odbc = (struct odbc *)query->rows.db;
@@ -118,10 +128,12 @@ static bool describe_column(struct odbc_rows *query, SQLUSMALLINT number, struct
     odbc->api.SQLColAttribute(statement, number, SQL_DESC_TYPE_NAME, type_name, sizeof type_name, &length,
                               NULL);
     struct db_column column = {.type = type_of(odbc->db.dialect, type, type_name)};
+    column.rounds = rounds(odbc->db.dialect, column.type, type, characters, scale);
+    column.decimals = (unsigned)MAX(scale, 0);
     if (odbc->db.dialect == DB_SQLITE && column.type != DB_BINARY)
         column = declared_column(query, number, type_name, characters);
-    if (odbc->db.dialect == DB_ORACLE && column.type == DB_DECIMAL && type != SQL_FLOAT && type != SQL_DOUBLE)
-        column.scale = (unsigned)MAX(scale, 0);
+    if (odbc->db.dialect == DB_ORACLE && column.type == DB_DECIMAL && column.rounds)
+        column.scale = column.decimals;
     query->columns[number - 1] = plan_column(query, column.type, characters);
     return db_add_column(&query->rows, text_of(name), column, error);
 }

@@ -19,6 +19,20 @@ static enum db_type type_of(Oid oid)
     return DB_UNKNOWN;
 }
 
+/* `modifier` is what the declaration has in parentheses, or -1. A numeric's has a signed scale in 11 bits. */
+static struct db_column column_of(Oid oid, int modifier)
+{
+    enum { HEADER = 4, SCALE_MASK = 0x7FF, SCALE_SIGN = 0x400, MICROSECONDS = 6 };
+    enum db_type type = type_of(oid);
+    int scale = (modifier - HEADER) & SCALE_MASK;
+    if (type == DB_DECIMAL && modifier >= HEADER)
+        return (struct db_column){type, .rounds = true, .decimals = scale & SCALE_SIGN ? 0 : (unsigned)scale};
+    if (type == DB_TIMESTAMP || type == DB_INSTANT)
+        return (struct db_column){type, .rounds = true,
+                                  .decimals = modifier < 0 ? MICROSECONDS : (unsigned)modifier};
+    return (struct db_column){type, .rounds = type == DB_INTEGER};
+}
+
 bool postgres_describe(struct db_rows *rows, struct error *error)
 {
     const struct postgres *postgres = (struct postgres *)rows->db;
@@ -32,22 +46,9 @@ bool postgres_describe(struct db_rows *rows, struct error *error)
     bool ok = true;
     for (int i = 0; ok && i < postgres->pq.PQnfields(result); i++)
         ok = db_add_column(rows, text_of(postgres->pq.PQfname(result, i)),
-                           (struct db_column){.type = type_of(postgres->pq.PQftype(result, i))}, error);
+                           column_of(postgres->pq.PQftype(result, i), postgres->pq.PQfmod(result, i)), error);
     postgres->pq.PQclear(result);
     return ok;
-}
-
-/* The first tab, line end or backslash. Every row ends in a line end. */
-static char *find_stop(char *at)
-{
-    for (;; at += sizeof(uint64_t)) {
-        uint64_t word = word_load(at), found = 0;
-        uint64_t others[] = {word ^ EVERY_BYTE('\t'), word ^ EVERY_BYTE('\n'), word ^ EVERY_BYTE('\\')};
-        for (size_t i = 0; i < COUNT_OF(others); i++)
-            found |= (others[i] - EVERY_BYTE(1)) & ~others[i] & EVERY_BYTE(0x80);
-        if (found)
-            return at + __builtin_ctzll(found) / 8;
-    }
 }
 
 /* Finishes a cell from its first backslash, in place, and returns where its spelling ended. */
@@ -67,21 +68,38 @@ static char *unescape(char *at, struct cell *cell)
     return at;
 }
 
+static bool fail_malformed(const struct batch *batch)
+{
+    return fail(batch->error, "%s: the server sent a malformed row", batch->stream->name);
+}
+
+/* Every row ends in a line end, so the bytes do too. */
 static bool split_copy(struct batch *batch, struct cell *const *columns)
 {
-    char *at = batch->bytes.data;
-    for (size_t row = 0, width = batch->stream->schema.count; row < batch->count; row++) {
-        for (size_t column = 0; column < width; column++) {
+    enum { WINDOW = 4096 };
+    const struct db_rows *rows = (const struct db_rows *)batch->stream;
+    size_t width = rows->stream.schema.count, count = batch->count, row = 0, column = 0;
+    uint32_t stops[WINDOW + 64];
+    char *data = batch->bytes.data, *at = data;
+    for (size_t start = 0; start < batch->bytes.length; start = MAX(start + WINDOW, (size_t)(at - data))) {
+        size_t found =
+            rows->kernels->find_copy_stops(data, start, MIN(start + WINDOW, batch->bytes.length), stops);
+        for (size_t i = 0; i < found && row < count; i++) {
+            char *stop = data + stops[i];
+            if (stop < at) /* in a cell that has been unescaped */
+                continue;
             struct cell *cell = &columns[column][row];
-            char *stop = find_stop(at);
             *cell = cell_of(text_between(at, stop), CELL_TEXT);
             stop = *stop == '\\' ? unescape(stop, cell) : stop;
-            if (UNLIKELY(*stop != (column + 1 < width ? '\t' : '\n')))
-                return fail(batch->error, "%s: the server sent a malformed row", batch->stream->name);
+            bool is_last = ++column == width;
+            if (UNLIKELY(*stop != (is_last ? '\n' : '\t')))
+                return fail_malformed(batch);
             at = stop + 1;
+            row += is_last;
+            column = is_last ? 0 : column;
         }
     }
-    return true;
+    return row == count || fail_malformed(batch);
 }
 
 bool postgres_start(struct db_rows *rows, struct error *error)

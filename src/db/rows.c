@@ -139,3 +139,25 @@ struct stream *db_query(struct db *db, struct db_statement statement, const char
     stream_close(&rows->stream);
     return NULL;
 }
+
+bool db_list_files(struct db *db, struct buffer *paths, struct error *error)
+{
+    static const struct db_statement list = {.sql = "SELECT file FROM pragma_database_list"};
+    if (db->dialect != DB_SQLITE)
+        return true;
+    struct stream *stream = db_query(db, list, "the list of databases", error);
+    if (!stream)
+        return false;
+    /* This is none of the user's queries, and a path need not be UTF-8: so the driver is asked directly. */
+    struct db_rows *rows = (struct db_rows *)stream;
+    struct batch batch = {.stream = stream, .error = error};
+    bool ok = !db->driver->start || db->driver->start(rows, error);
+    while (ok && !rows->ended) {
+        batch.bytes.length = batch.fields.length = 0;
+        ok = db->driver->fetch(rows, &batch) &&
+             (!batch.bytes.length || buffer_append_text(paths, buffer_text(&batch.bytes), error));
+    }
+    batch_release(&batch);
+    stream_close(stream);
+    return ok;
+}

@@ -6,6 +6,8 @@
 
 #include <strings.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 static bool is_word_byte(char byte)
 {
     return is_digit(byte) || (unsigned char)((byte | 0x20) - 'a') < 26 || byte == '_' || byte & 0x80;
@@ -33,6 +35,8 @@ static const char *past_space(const char *at, enum db_dialect dialect)
     for (;;) {
         if (*at && (unsigned char)*at <= ' ')
             at++;
+        else if (strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+            at += strlen(BYTE_ORDER_MARK);
         else if ((at[0] == '-' && at[1] == '-' && (!mysql || (unsigned char)at[2] <= ' ')) ||
                  (mysql && *at == '#'))
             at += strcspn(at, "\n");
@@ -104,13 +108,21 @@ struct nesting {
     bool had_block;
     unsigned parentheses;
     unsigned blocks;
+    unsigned wrappers; /* the parentheses that have held the whole query so far */
+    bool has_word;
 };
+
+/* Whether a BEGIN before this token does, rather than a transaction. */
+static bool opens_block(struct text next)
+{
+    return next.length &&
+           !is_among(next,
+                     "; transaction tran work deferred immediate exclusive isolation read distributed ");
+}
 
 static void follow_blocks(struct nesting *nesting, struct text previous, struct text token, struct text next)
 {
-    static const char transactions[] = "; transaction tran work deferred immediate exclusive isolation read "
-                                       "distributed ";
-    if (is_among(token, "begin ") && next.length && !is_among(next, transactions)) {
+    if (is_among(token, "begin ") && opens_block(next)) {
         nesting->blocks++;
         nesting->declaring = false;
         nesting->had_block = true;
@@ -121,6 +133,28 @@ static void follow_blocks(struct nesting *nesting, struct text previous, struct 
     }
 }
 
+/* An ORDER BY counts in parentheses too, if they are around the whole query. */
+static void follow_order(struct nesting *nesting, struct text token, struct text next, bool *ordered)
+{
+    nesting->has_word |= *token.data != '(';
+    nesting->wrappers =
+        nesting->has_word ? MIN(nesting->wrappers, nesting->parentheses) : nesting->parentheses;
+    if (nesting->parentheses != nesting->wrappers)
+        return;
+    if (is_among(token, "order ") && is_among(next, "by "))
+        *ordered = true;
+    else if (is_among(token, "union intersect except "))
+        *ordered = false;
+}
+
+/* These words are also functions, and a part of FOR UPDATE. */
+static bool begins_change(struct text first, struct text previous, struct text token, struct text next)
+{
+    return is_among(token, "insert update delete merge replace ") &&
+           (!previous.length ||
+            (is_among(first, "with ") && is_among(previous, "( ) ") && !is_among(next, "( ) , ")));
+}
+
 bool script_next(const char **script, enum db_dialect dialect, struct sql_statement *statement)
 {
     struct text token = script_token(*script, dialect), previous = TEXT("");
@@ -129,7 +163,7 @@ bool script_next(const char **script, enum db_dialect dialect, struct sql_statem
     struct text first = token;
     struct nesting nesting = {.procedural = is_among(first, "begin declare if while "),
                               .declaring = dialect == DB_ORACLE && is_among(first, "declare ")};
-    *statement = (struct sql_statement){first, false};
+    *statement = (struct sql_statement){.text = first};
 
     for (struct text next; token.length; previous = token, token = next) {
         next = script_token(token.data + token.length, dialect);
@@ -138,11 +172,12 @@ bool script_next(const char **script, enum db_dialect dialect, struct sql_statem
             statement->text = text_between(first.data, token.data + token.length);
         if (ends)
             break;
+        statement->changes_rows |= begins_change(first, previous, token, next);
         nesting.parentheses += *token.data == '(';
         nesting.parentheses -= *token.data == ')' && nesting.parentheses;
+        follow_order(&nesting, token, next, &statement->ordered);
         if (nesting.parentheses)
             continue;
-        statement->ordered |= is_among(token, "order ") && is_among(next, "by ");
         if (nesting.procedural) {
             follow_blocks(&nesting, previous, token, next);
         } else if (is_among(first, "create alter ") && is_among(token, "trigger procedure function event ")) {
@@ -152,4 +187,27 @@ bool script_next(const char **script, enum db_dialect dialect, struct sql_statem
     }
     *script = token.data + token.length;
     return first.length != 0;
+}
+
+/* SQL Server needs no `;` between statements, so the words are sought anywhere. */
+bool script_leaves_transaction(const char *script, enum db_dialect dialect, bool open)
+{
+    for (struct sql_statement statement; script_next(&script, dialect, &statement);) {
+        const char *end = statement.text.data + statement.text.length;
+        struct text first = script_token(statement.text.data, dialect);
+        struct text second = script_token(first.data + first.length, dialect);
+        if (is_among(first, "begin "))
+            open |= !opens_block(second);
+        else if (is_among(first, "start "))
+            open |= is_among(second, "transaction ");
+        else if (is_among(first, "end abort "))
+            open = false;
+        bool ends = false;
+        for (struct text token = first; token.data < end;
+             token = script_token(token.data + token.length, dialect))
+            ends = is_among(token, "commit rollback ") || (ends && !is_among(token, "to chain "));
+        /* Not the COMMIT of an ON COMMIT DROP, or of a procedure that is being defined. */
+        open &= !ends || is_among(first, "create ");
+    }
+    return open;
 }

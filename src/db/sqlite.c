@@ -33,7 +33,7 @@ struct db_column db_column_declared(const char *declaration)
         {"date", DB_DATE},
     };
 
-    struct db_column column = {DB_UNKNOWN, 0};
+    struct db_column column = {.type = DB_UNKNOWN};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (!strcasestr(declaration, parts[i].part) ||
             (parts[i].type == DB_DECIMAL && strcasestr(declaration, "enum")))

@@ -32,6 +32,8 @@ struct kernels {
     size_t (*find_string_stops)(const char *data, size_t start, size_t stop, uint32_t *stops);
     /* Where the last whole JSON object that lies in no other ends, or 0. The text starts outside any. */
     size_t (*find_objects_end)(struct text text);
+    /* Lists the tabs, LFs and backslashes of PostgreSQL's COPY. `stops` has 64 entries to spare. */
+    size_t (*find_copy_stops)(const char *data, size_t start, size_t stop, uint32_t *stops);
 };
 
 extern const struct kernels kernels_portable, kernels_neon, kernels_avx2, kernels_avx512;

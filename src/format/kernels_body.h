@@ -8,5 +8,6 @@
 
 #define KERNELS \
     { \
-        count_lines, find_invalid_utf8, find_separators, find_string_stops, find_objects_end \
+        count_lines, find_invalid_utf8, find_separators, find_string_stops, find_objects_end, \
+            find_copy_stops \
     }

@@ -54,3 +54,14 @@ static size_t find_invalid_utf8(struct text text)
     }
     return owed ? text.length : SIZE_MAX;
 }
+
+static size_t find_copy_stops(const char *data, size_t start, size_t stop, uint32_t *stops)
+{
+    uint32_t *out = stops;
+    for (size_t at = start; at < stop; at += BLOCK_SIZE) {
+        struct block block = block_load(data + at);
+        uint64_t found = block_equal(block, '\t') | block_equal(block, '\n') | block_equal(block, '\\');
+        out = bits_write(out, found & bits_within(stop - at), (uint32_t)at);
+    }
+    return (size_t)(out - stops);
+}

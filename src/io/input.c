@@ -50,6 +50,14 @@ struct input {
 
 static bool fail_to_open(const char *path, struct error *error)
 {
+    if (errno == ENOENT && (strstr(path, "://") || text_starts_with(text_of(path), TEXT("odbc:")) ||
+                            text_starts_with(text_of(path), TEXT("sqlite:")))) {
+        /* Its query may be a secret. */
+        fail(error, "cannot read %s as a file", quoted((struct text){path, strcspn(path, "?")}).text);
+        return error_hint(error,
+                          "a database's address goes in --db; a table may be at an https:// or s3:// URL, "
+                          "and records from one can be piped in");
+    }
     return fail_system(error, "cannot read %s",
                        strcmp(path, "-") ? quoted(text_of(path)).text : "standard input");
 }

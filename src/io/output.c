@@ -15,7 +15,7 @@
 
 struct source {
     struct stat status;
-    bool replaceable;
+    const char *loss;
 };
 
 struct output {
@@ -70,9 +70,9 @@ void outputs_abandon(struct outputs *outputs)
         stage_remove(&output->target.stage);
 }
 
-bool outputs_note_source(struct outputs *outputs, const char *path, bool replaceable, struct error *error)
+bool outputs_note_source(struct outputs *outputs, const char *path, const char *loss, struct error *error)
 {
-    struct source source = {.replaceable = replaceable};
+    struct source source = {.loss = loss};
     int inherited = path_descriptor(path, STDIN_FILENO);
     /* Whoever opens a missing source says so. */
     if ((inherited >= 0 ? fstat(inherited, &source.status) : stat(path, &source.status)) != 0)
@@ -92,10 +92,8 @@ static bool check_sources(const struct outputs *outputs, struct output *output, 
             fail_usage(error, "%s is both the input and the table that %s replaces", label, output->option);
             return error_hint(error, "read the records from a copy");
         }
-        if (!source->replaceable) {
-            fail_usage(error,
-                       "%s is a workbook that this run reads: its other sheets and formulas would be lost",
-                       label);
+        if (source->loss) {
+            fail_usage(error, "%s is %s would be lost", label, source->loss);
             return error_hint(error, "give %s another file", output->option);
         }
         if (is_aside) {

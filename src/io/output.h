@@ -10,8 +10,11 @@ struct outputs *outputs_create(struct error *error);
 /* Discards whatever has not been committed. */
 void outputs_destroy(struct outputs *outputs);
 
-/* Names a file that the run reads ("-" is standard input), before any output is opened. */
-bool outputs_note_source(struct outputs *outputs, const char *path, bool replaceable, struct error *error);
+/*
+ * Names a file that the run reads ("-" is standard input), before any output is opened. If no output may
+ * replace it, `loss` is a constant that completes "FILE is ... would be lost".
+ */
+bool outputs_note_source(struct outputs *outputs, const char *path, const char *loss, struct error *error);
 
 struct output_request {
     const char *path;                /* "-" is standard output; `.gz` and `.zst` are compressed */

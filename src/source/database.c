@@ -56,8 +56,31 @@ static bool read_query(struct database *database, const char *script, struct err
         fail_usage(error, "--query must be one statement");
         return error_hint(error, "put those that come before it in --pre-sql");
     }
+    /* It may run many times, or not at all, and `preview` runs it too. */
+    if (statement.changes_rows) {
+        fail_usage(error, "--query must not change rows");
+        return error_hint(error, "put the change in --pre-sql or --post-sql");
+    }
     database->ordered = statement.ordered;
     return (database->query = arena_copy(&database->arena, statement.text, error));
+}
+
+/* Closing the connection would undo, in silence, all that such a transaction did. */
+static bool check_transactions(const struct database *database, struct error *error)
+{
+    static const enum option scripts[] = {OPTION_PRE_SQL, OPTION_EXPORT_SQL, OPTION_POST_SQL};
+    const enum option *opener = NULL;
+    for (const enum option *option = scripts; option < scripts + COUNT_OF(scripts); option++) {
+        const char *script = options_text(database->source.options, *option);
+        if (script && !script_leaves_transaction(script, database->db->dialect, opener != NULL))
+            opener = NULL;
+        else if (script && !opener)
+            opener = option;
+    }
+    if (!opener)
+        return true;
+    fail_usage(error, "%s begins a transaction that nothing commits", option_name(*opener).text);
+    return error_hint(error, "end it with COMMIT or ROLLBACK, there or in --post-sql");
 }
 
 struct db *database_connection(struct source *source, struct error *error)
@@ -71,7 +94,8 @@ struct db *database_connection(struct source *source, struct error *error)
     if (!address || !(database->db = db_open(address, source->observer, error)))
         return NULL;
     database->db->queries = &source->queries;
-    if ((!query || read_query(database, query, error)) && run_script(database, OPTION_PRE_SQL, error))
+    if ((!query || read_query(database, query, error)) && check_transactions(database, error) &&
+        run_script(database, OPTION_PRE_SQL, error))
         return database->db;
     db_close(database->db);
     return database->db = NULL;
@@ -227,6 +251,18 @@ static bool database_identify(struct source *source, struct buffer *identity, st
     return ok;
 }
 
+static bool database_note_files(struct source *source, struct outputs *outputs, struct error *error)
+{
+    struct db *db = database_connection(source, error);
+    struct buffer paths = {0};
+    bool ok = db && db_list_files(db, &paths, error);
+    for (size_t at = 0; ok && at < paths.length; at += strlen(paths.data + at) + 1)
+        ok = outputs_note_source(outputs, paths.data + at, "a database that this run reads: its tables",
+                                 error);
+    buffer_release(&paths);
+    return ok;
+}
+
 static bool database_finish(struct source *source, struct error *error)
 {
     struct database *database = (struct database *)source;
@@ -261,6 +297,7 @@ struct source *database_source_create(const struct source *model, struct error *
 {
     static const struct source_operations operations = {.identify = database_identify,
                                                         .open = database_open,
+                                                        .note_files = database_note_files,
                                                         .finish = database_finish,
                                                         .close = database_close};
     struct database *database =

@@ -78,10 +78,18 @@ static void file_close(struct source *source)
     memory_free(source);
 }
 
+static bool file_note_files(struct source *source, struct outputs *outputs, struct error *error)
+{
+    return source_note_file(outputs, source->options, source->side, source->name, error);
+}
+
 struct source *file_source_create(const struct source *model, struct error *error)
 {
-    static const struct source_operations operations = {
-        .identify = file_identify, .stamp = file_stamp, .open = file_open, .close = file_close};
+    static const struct source_operations operations = {.identify = file_identify,
+                                                        .stamp = file_stamp,
+                                                        .open = file_open,
+                                                        .note_files = file_note_files,
+                                                        .close = file_close};
     struct source *source = memory_allocate(1, sizeof *source, error);
     if (source) {
         *source = *model;

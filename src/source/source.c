@@ -45,6 +45,11 @@ struct source *source_create(const struct options *options, enum side side, cons
     return creators[model.kind](&model, error);
 }
 
+bool source_note_files(struct source *source, struct outputs *outputs, struct error *error)
+{
+    return !source->operations->note_files || source->operations->note_files(source, outputs, error);
+}
+
 bool source_finish(struct source *source, struct error *error)
 {
     return !source->operations->finish || source->operations->finish(source, error);
@@ -60,6 +65,8 @@ bool source_note_file(struct outputs *outputs, const struct options *options, en
                       const char *path, struct error *error)
 {
     bool stated;
-    return outputs_note_source(outputs, path, format_for_input(options, side, path, &stated) != FORMAT_XLSX,
-                               error);
+    bool is_workbook = format_for_input(options, side, path, &stated) == FORMAT_XLSX;
+    return outputs_note_source(
+        outputs, path, is_workbook ? "a workbook that this run reads: its other sheets and formulas" : NULL,
+        error);
 }

@@ -13,12 +13,14 @@ struct source_operations {
     bool (*stamp)(struct source *source, struct buffer *stamp, struct error *error);
     /* All the rows, in table order. The stream is closed before the source is. */
     struct stream *(*open)(struct source *source, const struct reader_request *request, struct error *error);
+    /* Tells `outputs` which local files hold the rows. May be NULL. */
+    bool (*note_files)(struct source *source, struct outputs *outputs, struct error *error);
     /* After the run has committed. May be NULL. */
     bool (*finish)(struct source *source, struct error *error);
     void (*close)(struct source *source);
 };
 
-enum source_kind { SOURCE_FILE, SOURCE_REMOTE, SOURCE_STORED, SOURCE_DATABASE };
+enum source_kind { SOURCE_FILE, SOURCE_REMOTE, SOURCE_STORED, SOURCE_DATABASE, SOURCE_INLINE };
 
 /* The first member of each kind of source. */
 struct source {
@@ -36,6 +38,7 @@ struct source {
 /* Tells the kind by --db and by the name, and reads no rows. All arguments outlive the source. */
 struct source *source_create(const struct options *options, enum side side, const char *name,
                              const struct observer *observer, struct error *error);
+bool source_note_files(struct source *source, struct outputs *outputs, struct error *error);
 bool source_finish(struct source *source, struct error *error);
 /* Takes NULL too. */
 void source_close(struct source *source);
@@ -46,6 +49,11 @@ struct source *remote_source_create(const struct source *model, struct error *er
 struct source *staged_source_create(const struct source *model, struct error *error);
 struct source *stored_source_create(const struct source *model, struct error *error);
 struct source *database_source_create(const struct source *model, struct error *error);
+
+#define INLINE_PREFIX "TABLE:"
+
+/* The table that --table names is this text. It can be neither cached on disk nor written back. */
+struct source *inline_source_create(const struct options *options, struct text text, struct error *error);
 
 /* Tells `outputs` that the run reads this file. */
 bool source_note_file(struct outputs *outputs, const struct options *options, enum side side,

@@ -90,6 +90,11 @@ static bool staged_identify(struct source *source, struct buffer *identity, stru
            identity_add_hidden(identity, options_text(source->options, OPTION_EXPORT_SQL), error);
 }
 
+static bool staged_note_files(struct source *source, struct outputs *outputs, struct error *error)
+{
+    return source_note_files(database_of((struct staged_source *)source), outputs, error);
+}
+
 static bool remove_folder(struct staged_source *self, struct error *error)
 {
     /* NFS keeps a file that is open, and so its folder. */
@@ -145,8 +150,11 @@ static bool check_options(const struct source *source, struct error *error)
 
 struct source *staged_source_create(const struct source *model, struct error *error)
 {
-    static const struct source_operations operations = {
-        .identify = staged_identify, .open = staged_open, .finish = staged_finish, .close = staged_close};
+    static const struct source_operations operations = {.identify = staged_identify,
+                                                        .open = staged_open,
+                                                        .note_files = staged_note_files,
+                                                        .finish = staged_finish,
+                                                        .close = staged_close};
     struct staged_source *self = check_options(model, error) ? memory_allocate(1, sizeof *self, error) : NULL;
     if (!self)
         return NULL;

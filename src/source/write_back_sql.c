@@ -56,13 +56,26 @@ static bool say_value(struct composer *composer, const char *before, struct cell
            buffer_append(&composer->values, &cell, sizeof cell, composer->error);
 }
 
+/* Of a plain decimal or an ISO time, without the zeros at the end. */
+static size_t count_decimals(struct text text)
+{
+    const char *point = memchr(text.data, '.', text.length), *end = text.data + text.length;
+    size_t count = 0;
+    for (const char *at = point ? point + 1 : end; at < end && is_digit(*at); at++)
+        count = *at == '0' ? count : (size_t)(at - point);
+    return count;
+}
+
 /* What a server would silently make of a value, if that is another value. */
-static const char *find_loss(enum db_type type, struct cell cell)
+static const char *find_loss(struct db_column column, struct cell cell)
 {
     static const struct notation iso = {0};
     struct moment moment;
+    enum db_type type = column.type;
     if (type == DB_BINARY)
         return "is binary";
+    if (column.rounds && count_decimals(cell_text(cell)) > column.decimals)
+        return "would round it";
     if (cell.kind != CELL_DATE || moment_read(cell_text(cell), &iso, &moment) != READ_OK)
         return NULL;
     if (type == DB_DATE && (moment.second || moment.microsecond))
@@ -75,7 +88,8 @@ static const char *find_loss(enum db_type type, struct cell cell)
 static bool say_new_value(struct composer *composer, const char *before, size_t column, struct cell cell)
 {
     enum db_type type = composer->types[column].type;
-    const char *loss = cell.length && composer->db->dialect != DB_SQLITE ? find_loss(type, cell) : NULL;
+    const char *loss =
+        cell.length && composer->db->dialect != DB_SQLITE ? find_loss(composer->types[column], cell) : NULL;
     if (loss) {
         return fail(composer->error, "%s cannot go into the column %s, which %s",
                     quoted(cell_text(cell)).text, quoted(composer->schema->columns[column].name).text, loss);
