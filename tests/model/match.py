@@ -89,6 +89,11 @@ class Matcher:
         left, right = record[condition.left], row[condition.right]
         if condition.operator == "=" and self.options.match_empty:
             kind = condition.kind or "text"
+            if kind == "digits" and any(
+                values.read("text", cell, side) is not None and values.read(kind, cell, side) is None
+                for cell, side in ((left, self.ours), (right, self.theirs))
+            ):
+                return False
             return values.read(kind, left, self.ours) == values.read(kind, right, self.theirs)
         return condition.holds(left, self.ours, right, self.theirs)
 
