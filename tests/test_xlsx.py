@@ -195,10 +195,44 @@ def test_numbers(keyway):
         ("0.0%", "0.125", 0.125),
         ("00000", "501", "00501"),
         ("00000", "90210", 90210),
+        ("00000", "0", "00000"),
+        ("00000", "-501", "-00501"),
+        ("00000", "1.5", 1.5),
+        ("[$-409]00000_);@", "501", "00501"),
+        (r"00000\-0000", "5011234", "00501-1234"),
+        ("00000-0000", "902101234", "90210-1234"),
+        ("000-00-0000", "78051120", "078-05-1120"),
+        ("00-00", "1.23456E5", "1234-56"),
+        (r"000\.000\.000\-00", "1234567890", "012.345.678-90"),
+        ('0#" "##" "##" "##" "##', "612345678", "06 12 34 56 78"),
+        ('"Nº;"000', "7", "Nº;007"),
+        ("00%", "1", 1),
+        ("00.00", "7", 7),
+        ("0,000", "7", 7),
+        ("#00", "7", 7),
+        ('00"', "7", 7),
+        ("00\\", "7", 7),
     ],
 )
 def test_number_formats(keyway, code, stored, expected):
     assert values(keyway, parts_of(f'<row><c s="1"><v>{stored}</v></c></row>', code=code)) == [expected]
+
+
+def test_a_shared_string_cannot_take_a_row_past_the_limit(keyway):
+    row = "<row>" + '<c t="s"><v>0</v></c>' * 65 + "</row>"
+    book = parts_of(row, strings=f"<si><t>{'x' * 2**20}</t></si>")
+    convert(keyway, book, status=1).says("row 2", "64 MiB")
+
+
+def test_many_formats_that_pad_with_zeros(keyway):
+    def book(count):
+        made = book_of([["k"], *[[7]] * count])
+        for i in range(count):
+            made.active.cell(i + 2, 1).number_format = f'"{i}/"00'
+        return made
+
+    assert values(keyway, book(250)) == [f"{i}/07" for i in range(250)]
+    convert(keyway, book(251), status=1).says("number formats", "250")
 
 
 @pytest.mark.parametrize("system", ["1900", "1904", "iso"])

@@ -87,7 +87,7 @@ static bool read_names(const struct xlsx_reader *self, const struct sampled_row 
     for (uint32_t column = span.first; column <= span.last; column++) {
         struct cell cell = cell_empty(CELL_TEXT);
         if (stored < end && stored->column == column &&
-            !stored_spell(stored++, self->workbook.counts_from_1904, &names->names, &cell, error))
+            !stored_spell(stored++, &self->workbook, &names->names, &cell, error))
             return stream_place(&self->reader.stream, row->number, NULL, error);
         if (!schema_add(names, (struct column){.name = text_trim(cell_text(cell))}, error))
             return false;

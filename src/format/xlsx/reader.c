@@ -132,8 +132,7 @@ static bool xlsx_locate(struct batch *batch, size_t column, struct cell *cells)
             cells[i] = cell_empty(CELL_NULL);
         else if (stored->storage == STORED_TEXT)
             cells[i] = cell_of(stored_text(stored), CELL_TEXT);
-        else if (!stored_spell(stored, self->workbook.counts_from_1904, &batch->arena, &cells[i],
-                               batch->error))
+        else if (!stored_spell(stored, &self->workbook, &batch->arena, &cells[i], batch->error))
             refuse_cell(batch, i, column, &cells[i]);
     }
     return true;

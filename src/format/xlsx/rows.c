@@ -4,7 +4,7 @@
  */
 #include "format/xlsx/rows.h"
 
-#include "format/xlsx/styles.h"
+#include "format/chunker.h"
 
 /* The values of a cell's attribute `t`. */
 enum cell_type {
@@ -27,6 +27,7 @@ struct element {
 struct parser {
     struct rows *rows;
     uint32_t first_cell, next_column; /* of the row */
+    size_t length; /* of its values, which shared strings can make far longer than its XML */
     bool in_row;
     struct element element; /* these two are for expat */
     struct buffer value;
@@ -57,6 +58,7 @@ static bool begin_row(struct parser *parser, struct text stated)
     rows->number = number;
     parser->first_cell = (uint32_t)BUFFER_COUNT(rows->cells, struct stored);
     parser->next_column = 0;
+    parser->length = 0;
     parser->in_row = true;
     return true;
 }
@@ -100,11 +102,13 @@ static ALWAYS_INLINE bool add_cell(struct parser *parser, const struct element *
     }
     if (!value.length && storage != STORED_FORMULA)
         return true;
+    if (UNLIKELY((parser->length += value.length) > RECORD_LIMIT))
+        return fail(rows->error, "the row's values are longer than the limit of %d MiB", RECORD_LIMIT >> 20);
     struct stored *cell = buffer_extend(rows->cells, sizeof *cell, rows->error);
     if (!cell)
         return false;
-    uint8_t style =
-        element->style < workbook->styles.length ? workbook->styles.data[element->style] : STYLE_NUMBER;
+    const struct buffer *styles = &workbook->styles.of_cells;
+    uint8_t style = element->style < styles->length ? styles->data[element->style] : STYLE_NUMBER;
     *cell = (struct stored){value.data, (uint32_t)value.length, (uint16_t)column, storage, style};
     return true;
 }

@@ -9,6 +9,7 @@ enum {
     EXACT_DIGITS = 16,    /* a double holds nearly all whole numbers of this length */
     MOST_DIGITS = 64,     /* that are kept */
     MOST_MAGNITUDE = 330, /* a double's, either way */
+    LONGEST_NUMBER = MOST_MAGNITUDE + MOST_DIGITS + 4,
 };
 
 /* 0.DIGITS times ten to the power of `point`. The first and last digits are not 0, and zero has none. */
@@ -79,16 +80,25 @@ static void round_figures(struct figures *figures)
     figures->digits[figures->count - 1] += carries;
 }
 
-static char *write_figures(char *at, const struct figures *figures, int least_digits)
+static char *write_figures(char *at, const struct figures *figures)
 {
     if (figures->negative)
         *at++ = '-';
-    for (int i = MIN(figures->point - least_digits, 0); i < MAX(figures->count, figures->point); i++) {
+    for (int i = MIN(figures->point - 1, 0); i < MAX(figures->count, figures->point); i++) {
         if (i == figures->point)
             *at++ = '.';
         *at++ = i >= 0 && i < figures->count ? figures->digits[i] : '0';
     }
     return at;
+}
+
+/* Rewrites the whole number that is spelt from `start` to `end`. Returns the new end. */
+static char *apply_mask(const struct mask *mask, char *start, const char *end)
+{
+    char digits[LONGEST_NUMBER];
+    start += *start == '-';
+    size_t count = (size_t)(end - start);
+    return mask_write(mask, (struct text){memcpy(digits, start, count), count}, start);
 }
 
 /* False if it is far too large to be a date. */
@@ -105,25 +115,29 @@ static bool to_milliseconds(const struct figures *figures, int64_t *milliseconds
     return true;
 }
 
-static bool spell_number(const struct stored *stored, bool counts_from_1904, struct arena *arena,
+static bool spell_number(const struct stored *stored, const struct workbook *workbook, struct arena *arena,
                          struct cell *cell, struct error *error)
 {
     struct figures figures;
     if (!read_figures(stored_text(stored), &figures))
         return fail_damaged(error, "a cell holds %s for a number", quoted(stored_text(stored)).text);
 
-    char text[MOST_MAGNITUDE + MOST_DIGITS + 4], *end = NULL;
+    char text[LONGEST_NUMBER + LONGEST_MASK], *end = NULL;
     enum cell_kind kind = CELL_DATE;
     int64_t milliseconds;
-    if (stored->style != STYLE_NUMBER && stored->style < STYLE_PADDED &&
+    if (stored->style != STYLE_NUMBER && stored->style < STYLE_MASKED &&
         to_milliseconds(&figures, &milliseconds))
-        end = serial_write(text, milliseconds, stored->style, counts_from_1904);
+        end = serial_write(text, milliseconds, stored->style, workbook->counts_from_1904);
     if (!end) {
         round_figures(&figures);
-        bool pads = stored->style > STYLE_PADDED && figures.count <= figures.point;
-        int least_digits = pads ? stored->style - STYLE_PADDED : 1;
-        kind = least_digits > MAX(figures.point, 1) ? CELL_TEXT : CELL_NUMBER;
-        end = write_figures(text, &figures, least_digits);
+        kind = CELL_NUMBER;
+        end = write_figures(text, &figures);
+    }
+    if (stored->style >= STYLE_MASKED && figures.count <= figures.point) {
+        const struct mask *masks = BUFFER_ITEMS(&workbook->styles.masks, struct mask);
+        char *masked_end = apply_mask(&masks[stored->style - STYLE_MASKED], text, end);
+        kind = masked_end == end ? CELL_NUMBER : CELL_TEXT;
+        end = masked_end;
     }
     struct text spelt = text_between(text, end);
     spelt.data = arena_copy(arena, spelt, error);
@@ -161,8 +175,8 @@ static struct text trim_date(struct text text, enum style style)
     return text;
 }
 
-bool stored_spell(const struct stored *stored, bool counts_from_1904, struct arena *arena, struct cell *cell,
-                  struct error *error)
+bool stored_spell(const struct stored *stored, const struct workbook *workbook, struct arena *arena,
+                  struct cell *cell, struct error *error)
 {
     static const char truths[2][8 + PADDING] = {"false", "true"};
     struct text text = stored_text(stored);
@@ -170,7 +184,7 @@ bool stored_spell(const struct stored *stored, bool counts_from_1904, struct are
     case STORED_NUMBER:
         *cell = cell_of(text, CELL_NUMBER);
         return (stored->style == STYLE_NUMBER && is_spelt_well(text)) ||
-               spell_number(stored, counts_from_1904, arena, cell, error);
+               spell_number(stored, workbook, arena, cell, error);
     case STORED_TEXT:
         *cell = cell_of(text, CELL_TEXT);
         return true;

@@ -1,8 +1,8 @@
 /* A cell as a sheet stores it, and the text that it stands for. */
 #pragma once
 
-#include "base/arena.h"
 #include "batch/cell.h"
+#include "format/xlsx/workbook.h"
 
 enum storage {
     STORED_NUMBER,
@@ -27,5 +27,5 @@ static inline struct text stored_text(const struct stored *stored)
 }
 
 /* The cell's text is the stored one, or is in the arena. A fault is reported without a place. */
-bool stored_spell(const struct stored *stored, bool counts_from_1904, struct arena *arena, struct cell *cell,
-                  struct error *error);
+bool stored_spell(const struct stored *stored, const struct workbook *workbook, struct arena *arena,
+                  struct cell *cell, struct error *error);

@@ -2,10 +2,11 @@
 
 #include "value/scan.h"
 
-enum { FORMAT_IDS = 1 << 16 };
+enum { FORMAT_IDS = 1 << 16, MOST_MASKS = 250 };
+_Static_assert(STYLE_MASKED + MOST_MASKS <= UINT8_MAX, "a style is one byte");
 
 struct loading {
-    struct buffer *styles;
+    struct styles *styles;
     uint8_t by_id[FORMAT_IDS];
 };
 
@@ -23,9 +24,6 @@ static const struct {
 /* The code's first section decides. It has a NUL after it. */
 static unsigned style_of_code(struct text code)
 {
-    if (code.length > 1 && code.length <= MOST_PADDED_DIGITS && strspn(code.data, "0") == code.length)
-        return STYLE_PADDED + (unsigned)code.length;
-
     bool has_date = false, has_time = false, has_m = false;
     for (size_t i = 0; i < code.length && code.data[i] != ';'; i++) {
         const char *at = code.data + i;
@@ -51,6 +49,24 @@ static unsigned style_of_code(struct text code)
     return has_date || has_m ? STYLE_DATE : STYLE_NUMBER;
 }
 
+static bool read_format(struct buffer *masks, struct text code, uint8_t *style, struct error *error)
+{
+    struct mask mask;
+    if (!mask_read(code, &mask)) {
+        *style = (uint8_t)style_of_code(code);
+        return true;
+    }
+    size_t index = 0, count = BUFFER_COUNT(masks, struct mask);
+    while (index < count && strcmp(BUFFER_ITEMS(masks, struct mask)[index].pattern, mask.pattern) != 0)
+        index++;
+    if (index == MOST_MASKS) {
+        fail(error, "more number formats pad with zeros than the limit of %d", MOST_MASKS);
+        return error_hint(error, "save the sheet as CSV");
+    }
+    *style = (uint8_t)(STYLE_MASKED + index);
+    return index < count || buffer_append(masks, &mask, sizeof mask, error);
+}
+
 static bool on_start(struct xml *xml, struct text name)
 {
     struct loading *loading = xml->context;
@@ -59,12 +75,13 @@ static bool on_start(struct xml *xml, struct text name)
     uint32_t id;
     bool has_id = xml_count(xml_attribute(xml, "numFmtId"), &id) && id < FORMAT_IDS;
     if (has_id && text_equal(name, TEXT("numFmt")))
-        loading->by_id[id] = (uint8_t)style_of_code(xml_attribute(xml, "formatCode"));
+        return read_format(&loading->styles->masks, xml_attribute(xml, "formatCode"), &loading->by_id[id],
+                           xml->error);
     uint8_t style = has_id ? loading->by_id[id] : STYLE_NUMBER;
-    return !text_equal(name, TEXT("xf")) || buffer_append(loading->styles, &style, 1, xml->error);
+    return !text_equal(name, TEXT("xf")) || buffer_append(&loading->styles->of_cells, &style, 1, xml->error);
 }
 
-bool styles_load(struct buffer *styles, struct archive *archive, const struct expat *expat, const char *path,
+bool styles_load(struct styles *styles, struct archive *archive, const struct expat *expat, const char *path,
                  struct error *error)
 {
     struct loading *loading = memory_allocate(1, sizeof *loading, error);
@@ -78,4 +95,10 @@ bool styles_load(struct buffer *styles, struct archive *archive, const struct ex
     bool ok = markup_read_part(&xml, archive, path);
     memory_free(loading);
     return ok;
+}
+
+void styles_release(struct styles *styles)
+{
+    buffer_release(&styles->of_cells);
+    buffer_release(&styles->masks);
 }

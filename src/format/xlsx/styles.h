@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/xlsx/markup.h"
+#include "format/xlsx/mask.h"
 
 enum style {
     STYLE_NUMBER,
@@ -9,11 +10,14 @@ enum style {
     STYLE_TIME,
     STYLE_MOMENT, /* a date with its time */
     STYLE_DURATION,
-    STYLE_PADDED, /* plus the number of digits, as in the format 00000 */
+    STYLE_MASKED, /* plus the index of its mask */
 };
 
-enum { MOST_PADDED_DIGITS = 32 };
+struct styles {
+    struct buffer of_cells; /* one byte, an `enum style`, for each of the workbook's cell formats */
+    struct buffer masks;    /* struct mask */
+};
 
-/* Appends one byte, an `enum style`, for each of the workbook's cell formats. */
-bool styles_load(struct buffer *styles, struct archive *archive, const struct expat *expat, const char *path,
+bool styles_load(struct styles *styles, struct archive *archive, const struct expat *expat, const char *path,
                  struct error *error);
+void styles_release(struct styles *styles);

@@ -2,7 +2,6 @@
 
 #include "base/nearest.h"
 #include "format/xlsx/links.h"
-#include "format/xlsx/styles.h"
 #include "io/path.h"
 #include "value/normal.h"
 
@@ -86,7 +85,7 @@ void workbook_release(struct workbook *workbook)
         schema_release(&BUFFER_ITEMS(&workbook->tables, struct excel_table)[i].columns);
     buffer_release(&workbook->tables);
     buffer_release(&workbook->sheets);
-    buffer_release(&workbook->styles);
+    styles_release(&workbook->styles);
     strings_release(&workbook->strings);
     archive_close(workbook->archive);
     arena_release(&workbook->arena);

@@ -4,6 +4,7 @@
 #include "batch/schema.h"
 #include "format/xlsx/area.h"
 #include "format/xlsx/strings.h"
+#include "format/xlsx/styles.h"
 
 struct sheet {
     struct text name;
@@ -26,7 +27,7 @@ struct workbook {
     struct expat expat;
     struct buffer sheets; /* struct sheet */
     struct buffer tables; /* struct excel_table */
-    struct buffer styles;
+    struct styles styles;
     struct strings strings;
     const char *styles_path, *strings_path;
     bool counts_from_1904;
