@@ -1,9 +1,9 @@
+/* Which format a file has. */
 #include "format/format.h"
 
-#include "format/signature.h"
 #include "io/path.h"
 
-static const struct format *format_of(enum format_name name)
+const struct format *format_of(enum format_name name)
 {
     static const struct format *const formats[] = {
         [FORMAT_CSV] = &format_delimited, [FORMAT_TSV] = &format_delimited, [FORMAT_JSONL] = &format_json,
@@ -31,8 +31,7 @@ static bool format_by_extension(const char *path, enum format_name *format)
     return false;
 }
 
-/* Under --to fixed, a layout is the output's if the input has another format. */
-static bool lays_out_output(const struct options *options, enum side side)
+bool format_lays_out_output(const struct options *options, enum side side)
 {
     return side == SIDE_INPUT && options_number(options, OPTION_TO, FORMAT_CSV) == FORMAT_FIXED;
 }
@@ -46,7 +45,7 @@ enum format_name format_for_input(const struct options *options, enum side side,
         return (enum format_name)options_number(options, option_on(side, OPTION_FORMAT), format);
     bool has_layout = options_given(options, option_on(side, OPTION_LAYOUT)) ||
                       options_given(options, option_on(side, OPTION_COPYBOOK));
-    if (format_by_extension(path, &format) && (!has_layout || lays_out_output(options, side)))
+    if (format_by_extension(path, &format) && (!has_layout || format_lays_out_output(options, side)))
         return format;
     *stated = has_layout;
     return has_layout ? FORMAT_FIXED : FORMAT_CSV;
@@ -55,127 +54,6 @@ enum format_name format_for_input(const struct options *options, enum side side,
 bool format_stays(enum format_name from, enum format_name to)
 {
     return format_of(from) == format_of(to);
-}
-
-/* An option that the file's format has no use for is a mistake, and ignoring it would hide that. */
-static bool check_options(const struct reader_request *request, const char *name, const struct format *format,
-                          struct error *error)
-{
-    static const struct {
-        enum option first, last;
-        const struct format *format;
-        const char *files;
-    } owners[] = {
-        {OPTION_DELIMITER, OPTION_QUOTE, &format_delimited, "delimited files"},
-        {OPTION_LAYOUT, OPTION_RECORD_LENGTH, &format_fixed, "fixed-width files, which need a layout"},
-        {OPTION_SHEET, OPTION_RANGE, &format_xlsx, "workbooks"},
-    };
-    for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        if (owners[i].format == &format_fixed && lays_out_output(request->options, request->side))
-            continue;
-        for (enum option option = owners[i].first; option <= owners[i].last; option++) {
-            if (format == owners[i].format ||
-                !options_given(request->options, option_on(request->side, option)))
-                continue;
-            fail_usage(error, "%s is for %s, and %s is not read as one",
-                       option_name(option_on(request->side, option)).text, owners[i].files, name);
-            return error_hint(error, "leave it out, or give %s",
-                              option_name(option_on(request->side, OPTION_FORMAT)).text);
-        }
-    }
-    return true;
-}
-
-struct reader *reader_open(const char *path, const struct reader_request *request, struct error *error)
-{
-    bool stated;
-    enum format_name name = format_for_input(request->options, request->side, path, &stated);
-    const struct format *format = format_of(name);
-    struct reader *reader = memory_allocate(1, format->reader_size, error);
-    if (!reader)
-        return NULL;
-    reader->stream = (struct stream){
-        .operations = format->stream_operations,
-        .name = strcmp(path, "-") == 0 ? "standard input" : path,
-        .unit = "line",
-        .is_input = request->side == SIDE_INPUT && !request->is_message,
-        .is_message = request->is_message,
-    };
-    reader->format = name;
-    reader->format_stated = stated;
-    if (!check_options(request, reader->stream.name, format, error) ||
-        (request->fetch && !(path = request->fetch(request->fetch_context, path, error))) ||
-        !format->open(reader, path, request, error)) {
-        stream_close(&reader->stream);
-        return NULL;
-    }
-    if (reader->chunker.input)
-        reader->encoding = *input_encoding(reader->chunker.input);
-    return reader;
-}
-
-bool reader_start(struct reader *reader, const char *path, const struct reader_request *request, bool decode,
-                  struct error *error)
-{
-    enum option option = option_on(request->side, OPTION_ENCODING);
-    struct input_request wanted = {
-        .path = path,
-        .name = reader->stream.name,
-        .encoding = decode ? options_text(request->options, option) : NULL,
-        .encoding_option = request->side == SIDE_TABLE ? "--table-encoding" : "--encoding",
-    };
-    struct chunker *chunker = &reader->chunker;
-    struct input *input = input_open(&wanted, error);
-    if (!input || !chunker_init(chunker, input, error))
-        return false;
-    reader->stream.size = input_size(input);
-
-    while (!chunker_peek(chunker).length && !chunker->ended) {
-        if (!chunker_peek_further(chunker, &reader->stream, error))
-            return false;
-    }
-    if (chunker_peek(chunker).length)
-        return !decode || signature_check_text(&reader->stream, chunker_peek(chunker), error);
-    fail(error, "%s is empty", reader->stream.name);
-    return error_hint(error,
-                      "whatever made it may have failed; with no records, a file still holds a header or []");
-}
-
-void reader_cancel(struct stream *stream)
-{
-    struct reader *reader = (struct reader *)stream;
-    if (reader->chunker.input)
-        input_cancel(reader->chunker.input);
-}
-
-void reader_close(struct stream *stream)
-{
-    struct reader *reader = (struct reader *)stream;
-    chunker_release(&reader->chunker);
-    memory_free(reader);
-}
-
-bool reader_check_alike(const struct reader *first, const struct reader *other, struct error *error)
-{
-    const struct format *format = format_of(first->format);
-    const struct schema *expected = &first->stream.schema, *found = &other->stream.schema;
-    const char *first_name = first->stream.name, *name = other->stream.name;
-    size_t same = 0;
-    while (same < MIN(expected->count, found->count) &&
-           text_equal(expected->columns[same].name, found->columns[same].name))
-        same++;
-
-    if (format != format_of(other->format) || (format->same_dialect && !format->same_dialect(first, other)))
-        fail(error, "%s is not in the format and dialect of %s", name, first_name);
-    else if (same < MIN(expected->count, found->count))
-        fail(error, "the header of %s differs from that of %s: column %zu is %s, not %s", name, first_name,
-             same + 1, quoted(found->columns[same].name).text, quoted(expected->columns[same].name).text);
-    else if (expected->count != found->count)
-        fail(error, "the header of %s differs from that of %s: it has %zu columns, not %zu", name, first_name,
-             found->count, expected->count);
-    else
-        return true;
-    return error_hint(error, "inputs share one output, so they must be alike; enrich this one on its own");
 }
 
 enum format_name format_for_output(const struct options *options, enum format_name source, enum fate fate,
@@ -189,54 +67,4 @@ enum format_name format_for_output(const struct options *options, enum format_na
         return (enum format_name)options_number(options, OPTION_TO, format);
     format_by_extension(path, &format);
     return format;
-}
-
-/* A file's name must not promise a format that it does not have. */
-static bool check_extension(const struct writer *request, const char *path, const char *option,
-                            struct error *error)
-{
-    static const char *const unwritten[] = {"parquet", "avro", "orc",  "arrow", "feather", "xls", "xlsb",
-                                            "ods",     "zip",  "bz2",  "xz",    "7z",      "lz4", "sqlite",
-                                            "tar",     "tgz",  "gzip", "zstd",  "xlsm"};
-    if (request->fate != FATE_MAIN && request->format != FORMAT_XLSX && path_has_extension(path, "xlsx")) {
-        fail_usage(error, "%s takes records as they were read, so %s would not be a workbook", option,
-                   quoted(text_of(path)).text);
-        return error_hint(error, "give it the input's extension");
-    }
-    for (size_t i = 0; i < COUNT_OF(unwritten); i++) {
-        if (path_has_extension(path, unwritten[i])) {
-            fail_usage(error, "%s %s: keyway does not write .%s files", option, quoted(text_of(path)).text,
-                       unwritten[i]);
-            return error_hint(
-                error, "it writes .csv, .tsv, .jsonl, .json and .xlsx, and compresses to .gz and .zst");
-        }
-    }
-    return true;
-}
-
-struct writer *writer_open(const struct writer *request, struct outputs *outputs, const char *path,
-                           const char *option, struct error *error)
-{
-    const struct format *format = format_of(request->format);
-    bool stays = request->source && format_stays(request->source->format, request->format);
-    struct output_request wanted = {path, option, stays ? &request->source->encoding : NULL,
-                                    .is_aside = request->fate == FATE_BAD};
-    struct output *output =
-        check_extension(request, path, option, error) ? outputs_open(outputs, &wanted, error) : NULL;
-    struct writer *writer = output ? memory_allocate(1, format->writer_size, error) : NULL;
-    if (!writer)
-        return NULL;
-    *writer = *request;
-    writer->operations = format->writer_operations;
-    writer->output = output;
-    if (format->prepare(writer, error))
-        return writer;
-    writer_close(writer);
-    return NULL;
-}
-
-void writer_close(struct writer *writer)
-{
-    if (writer)
-        writer->operations->close(writer);
 }

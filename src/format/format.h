@@ -13,6 +13,8 @@ struct reader_request {
     /* Where each record has columns of its own, the schema has the named ones, and these too. */
     const struct text *optional;
     size_t optional_count;
+    const struct text *guessed; /* like those, but one that the first records lack is hidden */
+    size_t guessed_count;
     bool every_column;          /* all columns will be asked for, and not only those */
     bool shown;                 /* those that the first records have will be, to be looked at */
     bool is_message;            /* a table that is being stored, though it has the input's options */
@@ -89,6 +91,10 @@ struct format {
 
 extern const struct format format_delimited, format_json, format_fixed, format_xlsx, format_lines;
 
+const struct format *format_of(enum format_name name);
+
+/* Under --to fixed, a layout is the output's if the input has another format. */
+bool format_lays_out_output(const struct options *options, enum side side);
 /* The format that the options or a file's name say; `stated` is false if neither does. */
 enum format_name format_for_input(const struct options *options, enum side side, const char *path,
                                   bool *stated);
