@@ -307,6 +307,13 @@ def test_a_number_that_does_not_fit_is_refused(keyway, kind, value):
     replace(keyway, kind, b"\0\0", value, status=1).says("record 1", "'n'", value)
 
 
+def test_an_unnamed_column_has_no_field(keyway):
+    options = "--on k --format csv --to fixed --layout k:1-2"
+    assert keyway.enrich("k,\nK1,\n", TABLE, options).out == "K1north\n"
+    refused = keyway.enrich("k,\nK1,\nK2,ask\n", TABLE, options, status=1)
+    refused.says("line 3: 'ask' is in column 2, which has no name")
+
+
 def test_another_format_is_written_in_the_layout(keyway):
     options = "--on k --format csv --to fixed --layout 'n:6-9:zoned(2),k:1-2'"
     assert keyway.enrich("k,n\nK1,1.5\nö,\n", TABLE, options).out == "K1   0150north\nö" + " " * 13 + "\n"

@@ -15,6 +15,17 @@ static bool has_line_break(struct text text)
            (memchr(text.data, '\n', text.length) || memchr(text.data, '\r', text.length));
 }
 
+/* An unnamed column of another format may be written only while it is empty. */
+static char *refuse_unnamed(struct rendering *rendering, const struct slot *slot, struct text text)
+{
+    struct error *error = rendering->batch->error;
+    fail(error, "%s is in column %zu, which has no name, and so no field in the layout", quoted(text).text,
+         slot->column + 1);
+    error_hint(error, "name the column in the header and give it a field, or take its values out");
+    rendering->slot = NULL;
+    return NULL;
+}
+
 static char *write_text(struct rendering *rendering, const struct slot *slot, struct text text, char *at)
 {
     const struct fixed_writer *self = rendering->self;
@@ -28,9 +39,11 @@ static char *write_text(struct rendering *rendering, const struct slot *slot, st
         if (length <= width)
             return write_blanks(self->code_page ? at + length : copy_padded(at, text.data, text.length),
                                 width - length, self->blank);
+        if (!slot->field.name.length && !width)
+            return refuse_unnamed(rendering, slot, text);
         fail(error, "%s takes %zu %s, and its field has %zu", quoted(text).text, length,
              self->framing == FRAMING_LINES ? "characters" : "bytes", width);
-        if (slot >= self->slots + self->inner_count && slot->field.name.length)
+        if (slot >= self->slots + self->inner_count)
             error_hint(error, "nothing is ever cut: give the column a width, as in --add NAME:%zu", length);
         else
             error_hint(error, "nothing is ever cut: it needs a wider field%s",
