@@ -335,3 +335,10 @@ def test_what_python_writes_by_default(keyway):
 def test_indented_json_in_a_pipe_names_the_option(keyway, document):
     keyway.write("t.csv", TABLE)
     keyway("enrich --table t.csv --on k", stdin=json.dumps(document, indent=2), status=1).says("--format")
+
+
+def test_a_value_that_is_no_number_gets_advice_that_fits_its_use(keyway):
+    files = "k\n1\n", "k,v\n1,many\n"
+    added = keyway.enrich(*files, "--on k --add v:number --to jsonl", status=1)
+    assert "compare" not in added.says("'many'", "--table-null", "without :number").err
+    keyway.enrich(*files, "--on k=v:number", status=1).says("'many'", "compare as :text")

@@ -56,12 +56,14 @@ const struct cell *cells_to_numbers(const struct comparand *comparand, const str
                                     struct batch *batch, struct buffer *spare)
 {
     struct cell *cells = batch_array(batch, batch->count, sizeof *cells);
+    struct comparand added = *comparand;
+    added.is_added = true;
     for (size_t i = 0; cells && i < batch->count; i++) {
         cells[i] = read[i];
         if (batch->records[i].fate != FATE_MAIN)
             continue;
         enum reading reading = cell_to_number(comparand, &cells[i], spare, &batch->arena, batch->error);
-        if (reading > READ_EMPTY && !comparand_refuse(comparand, batch, i, cells[i], reading))
+        if (reading > READ_EMPTY && !comparand_refuse(&added, batch, i, cells[i], reading))
             return NULL;
     }
     return cells;

@@ -155,7 +155,8 @@ static bool make_unusual_cell(const struct pass *pass, size_t index, struct cell
     if (addition->stated.given && addition->stated.type != TYPE_NUMBER && cell->kind != CELL_NULL) {
         cell->kind = CELL_TEXT;
     } else if (addition->stated.given && rules->answers.wishes.keeps_kinds) {
-        const struct comparand number = {.name = addition->name, TYPE_NUMBER, {rules->program.notation}};
+        const struct comparand number = {
+            .name = addition->name, TYPE_NUMBER, {rules->program.notation}, .is_added = true};
         enum reading reading = cell_to_number(&number, cell, &machine->spares[1], arena, machine->error);
         return reading <= READ_EMPTY ||
                (reading != READ_NO_MEMORY && comparand_explain(&number, *cell, reading, machine->error));

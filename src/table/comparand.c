@@ -85,8 +85,14 @@ enum reading comparand_pattern(const struct comparand *comparand, struct cell ce
 bool comparand_explain(const struct comparand *comparand, struct cell cell, enum reading reading,
                        struct error *error)
 {
-    return value_explain(reading, comparand->type, cell_text(cell), comparand_notation(comparand, cell),
-                         error);
+    value_explain(reading, comparand->type, cell_text(cell), comparand_notation(comparand, cell), error);
+    if (comparand->type != TYPE_NUMBER || (reading != READ_MALFORMED && reading != READ_TOO_LONG))
+        return false;
+    struct error cause = *error;
+    return error_hint(error, "%s; or %s", cause.hint,
+                      comparand->is_added        ? "add it without :number"
+                      : reading == READ_TOO_LONG ? "compare as :text or :digits"
+                                                 : "compare as :text");
 }
 
 bool comparand_refuse(const struct comparand *comparand, struct batch *batch, size_t record, struct cell cell,

@@ -28,6 +28,7 @@ struct comparand {
     struct text name;
     enum type type;
     struct spelling spelling;
+    bool is_added; /* it is read only to be written as its type, and is compared with nothing */
 };
 
 /* The column's cells, with each spelling of null made one. NULL if memory runs out. */

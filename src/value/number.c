@@ -250,9 +250,7 @@ bool number_explain(enum reading reading, struct text text, const struct notatio
     struct phrase shown = quoted(text);
     if (reading == READ_TOO_LONG) {
         fail(error, "%s has more than %d digits, or an exponent beyond 1000", shown.text, NUMBER_DIGITS);
-        return error_hint(error,
-                          "compare it as :text or :digits, or if it stands for no value, name it with %snull",
-                          notation->option_prefix);
+        return error_hint(error, "if it stands for no value, name it with %snull", prefix);
     }
     bool by_point = is_numeral(text, DECIMAL_POINT), by_comma = is_numeral(text, DECIMAL_COMMA);
     if (by_point && by_comma) {
@@ -266,5 +264,5 @@ bool number_explain(enum reading reading, struct text text, const struct notatio
         return error_hint(error, "if it is, use %sdecimal %s", prefix, mark);
     }
     fail(error, "%s is not a number", shown.text);
-    return error_hint(error, "if it stands for no value, name it with %snull; or compare as :text", prefix);
+    return error_hint(error, "if it stands for no value, name it with %snull", prefix);
 }
