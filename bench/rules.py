@@ -26,8 +26,8 @@ FNR == 1 { print $0 ",total"; next }
 }
 """
 ROUTE_TRUTH = (
-    "SELECT * FROM (SELECT *, qty::INT * amount::DECIMAL(12, 2) AS total "
-    f"FROM {duck('orders.csv')} SEMI JOIN {duck('products.csv')} USING (sku)) WHERE total <= 20000"
+    "SELECT * FROM (SELECT r.*, qty::INT * amount::DECIMAL(12, 2) AS total "
+    f"FROM {duck('orders.csv')} r JOIN {duck('products.csv')} t USING (sku)) WHERE total <= 20000"
 )
 
 SEARCH = "%%initials = SUBSTR(LOOKUP(DD:TABLE, %%customer_id, 1, 11), 13, 2)"
@@ -37,7 +37,7 @@ FNR == 1 { print $0 ",initials"; next }
 { print $0 "," ($3 in table ? substr(table[$3], 13, 2) : "  ") }
 """
 SEARCH_TRUTH = (
-    "SELECT r.*, coalesce(t.name[:2], '  ') "
+    "SELECT r.*, coalesce(t.name[:2], '  ') AS initials "
     f"FROM {duck('orders.csv')} r LEFT JOIN {duck('customers.csv')} t USING (customer_id)"
 )
 

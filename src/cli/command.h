@@ -25,6 +25,7 @@ struct command {
     const char *description;
     const struct example *examples; /* up to one without a line; the first also introduces the command */
     bool takes_keys;                /* its arguments are values, not the paths of inputs */
+    bool takes_script;              /* its first argument is no input */
     bool dry_run;                   /* it writes no records and no files, whatever the options name */
     bool reads_no_input;            /* so standard input may be a terminal */
     /* Up to a NULL. A command that has them is only their group, and needs no taker, usage or `run`. */

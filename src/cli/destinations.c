@@ -26,6 +26,10 @@ void destinations_survey(struct destinations *destinations, const struct options
         options_text(options, OPTION_STATS),
         options_given(options, OPTION_WRITE_BACK) ? options_text(options, OPTION_TABLE) : NULL,
     };
+    const struct setting *route = NULL;
+    for (size_t i = COUNT_OF(paths) - MOST_ROUTES;
+         i < COUNT_OF(paths) && (route = options_next(options, OPTION_ROUTE, route)); i++)
+        paths[i] = strchr(route->text, '=') ? strchr(route->text, '=') + 1 : NULL;
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!paths[i])
             continue;

@@ -1,6 +1,7 @@
 /* Where a run's options say that it writes. */
 #pragma once
 
+#include "batch/batch.h"
 #include "options/options.h"
 
 #include <sys/stat.h>
@@ -12,7 +13,7 @@ struct destination {
 
 /* Zeroed, the run writes nowhere. */
 struct destinations {
-    struct destination places[5];
+    struct destination places[5 + MOST_ROUTES];
     size_t count;
 };
 

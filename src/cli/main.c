@@ -35,7 +35,8 @@ static const struct command *command_find(const struct command *group, const cha
 
 static bool check_input(const struct command *command, const struct job *job, struct error *error)
 {
-    if (command->takes_keys || command->reads_no_input || job->argument_count || !isatty(STDIN_FILENO))
+    if (command->takes_keys || command->reads_no_input || job->argument_count != command->takes_script ||
+        !isatty(STDIN_FILENO))
         return true;
     fail_usage(error, "no INPUT is given, and standard input is a terminal");
     return error_hint(error,

@@ -81,5 +81,6 @@ const struct command rules_command = {
         "The rules see each column as a variable, such as %%sku, and --add writes variables as columns. "
         "A record goes to the routes that <OUTPUT> names, or with none, to the main output.",
     .examples = examples,
+    .takes_script = true,
     .run = run,
 };

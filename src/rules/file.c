@@ -19,6 +19,7 @@ static bool plan_file(struct file *file, const struct options *given, struct err
         (file->is_ordered && !options_set(options, OPTION_DIRECTION, "forward", error)) ||
         !options_set(options, OPTION_ADD, file->is_ordered ? "record,key" : "record", error) ||
         !options_set(options, OPTION_MULTIPLE, "first", error) ||
+        !options_set(options, OPTION_MATCH_EMPTY, NULL, error) || /* or records with no key would be lost */
         !options_set(options, OPTION_CACHE, is_kept ? "disk" : "preload", error) ||
         !plan_read(&file->plan, options, error))
         return false;

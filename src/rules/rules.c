@@ -21,17 +21,12 @@ static bool list_inputs(struct rules *rules, struct error *error)
     struct program *program = &rules->program;
     struct names *inputs = &rules->inputs;
     size_t count = program_variable_count(program);
-    bool replaces =
-        options_number(program->host.options, OPTION_EXISTING, EXISTING_RENAME) != EXISTING_RENAME;
-    if (!(inputs->items =
-              arena_array(&program->arena, count + program->addition_count, sizeof *inputs->items, error)))
+    if (!(inputs->items = arena_array(&program->arena, count, sizeof *inputs->items, error)))
         return false;
     for (size_t i = BUILT_IN_VARIABLES; i < count; i++) {
         if (is_inherited_from_records(program_variable(program, i)))
             inputs->items[inputs->count++] = program_variable(program, i)->name;
     }
-    for (size_t i = 0; replaces && i < program->addition_count; i++)
-        inputs->items[inputs->count++] = program->additions[i].name;
     return true;
 }
 
@@ -40,7 +35,7 @@ struct rules *rules_compile(const char *path, const struct rules_host *host, str
     struct rules *rules = memory_allocate(1, sizeof *rules, error);
     if (!rules)
         return NULL;
-    *rules = (struct rules){{&rules_step_operations}, {*host}};
+    *rules = (struct rules){{&rules_step_operations}, TURNSTILE_INITIALIZER, {*host}};
     if (program_compile(&rules->program, path, error) && list_inputs(rules, error))
         return rules;
     rules_destroy(rules);
@@ -70,6 +65,12 @@ static bool find_column(const struct schema *schema, struct variable *variable, 
     return true;
 }
 
+/* A member that the first records lack, though later ones may have it. */
+static bool is_guess(const struct column *column)
+{
+    return column->is_part && !memchr(column->name.data, '.', column->name.length);
+}
+
 /* It is empty, as the language says, but it is far more often a slip. Only in --add is it an error. */
 static bool report_unset(const struct rules *rules, const struct schema *schema,
                          const struct variable *variable, struct error *error)
@@ -77,13 +78,15 @@ static bool report_unset(const struct rules *rules, const struct schema *schema,
     const struct program *program = &rules->program;
     const struct observer *observer = program->host.observer;
     struct nearest nearest = {.wanted = variable->name};
-    for (size_t i = 0; i < schema->count; i++)
-        nearest_offer(&nearest, schema->columns[i].name);
+    for (size_t i = 0; i < schema->count; i++) {
+        if (!is_guess(&schema->columns[i]))
+            nearest_offer(&nearest, schema->columns[i].name);
+    }
     for (size_t i = BUILT_IN_VARIABLES; i < program_variable_count(program); i++) {
         if (is_assigned(program_variable(program, i)))
             nearest_offer(&nearest, program_variable(program, i)->name);
     }
-    if (!variable->place) {
+    if (!variable->place && variable->column == NO_COLUMN) {
         fail_usage(error, "--add names %s, which is no column and no variable of %s",
                    quoted(variable->name).text, program->script.name);
         return nearest_hint(&nearest, error);
@@ -91,8 +94,9 @@ static bool report_unset(const struct rules *rules, const struct schema *schema,
     struct error warning = {0};
     nearest_hint(&nearest, &warning);
     const struct error hint = warning;
-    fail(&warning, "warning: %s: %s is no column and is never set, so it is empty%s%s",
+    fail(&warning, "warning: %s: %s is never set, and %s%s%s",
          script_locate(&program->script, variable->place).text, quoted(variable->name).text,
+         variable->column == NO_COLUMN ? "is no column, so it is empty" : "none of the first records has it",
          *hint.hint ? "; " : "", hint.hint);
     if (observer->trace)
         observer->trace(observer->context, warning.message);
@@ -114,6 +118,11 @@ static bool bind_variables(struct rules *rules, const struct schema *schema, siz
             continue;
         if (i >= BUILT_IN_VARIABLES && !find_column(schema, variable, error))
             return false;
+        bool is_unseen = variable->column == NO_COLUMN ||
+                         (variable->column < sparse_columns && is_guess(&schema->columns[variable->column]));
+        if (i >= BUILT_IN_VARIABLES && is_unseen && !is_assigned(variable) &&
+            (!variable->place || warnings++ < MOST_WARNINGS) && !report_unset(rules, schema, variable, error))
+            return false;
         if (variable->column != NO_COLUMN) {
             struct inflow *inflow = &rules->inflows[rules->inflow_count++];
             *inflow = (struct inflow){variable->holder, variable->column, variable->inherited[SECTION_FINISH],
@@ -123,10 +132,6 @@ static bool bind_variables(struct rules *rules, const struct schema *schema, siz
             *carries |= variable->inherited[SECTION_FINISH];
         } else {
             *carries |= variable->assigned[SECTION_DOCUMENT];
-            if (i >= BUILT_IN_VARIABLES && !is_assigned(variable) &&
-                (!variable->place || warnings++ < MOST_WARNINGS) &&
-                !report_unset(rules, schema, variable, error))
-                return false;
         }
     }
     return true;
@@ -180,17 +185,6 @@ static bool note_sources(const struct program *program, struct error *error)
     return true;
 }
 
-static bool make_ordered(struct rules *rules, struct error *error)
-{
-    const size_t alignment = _Alignof(struct turnstile);
-    char *room = arena_take(&rules->program.arena, sizeof(struct turnstile) + alignment, error);
-    if (!room)
-        return false;
-    rules->step.order = (struct turnstile *)(void *)(room + -(uintptr_t)room % alignment);
-    *rules->step.order = (struct turnstile)TURNSTILE_INITIALIZER;
-    return true;
-}
-
 bool rules_bind(struct rules *rules, const struct stream *input, const struct reader *reader,
                 struct schema *schema, struct error *error)
 {
@@ -208,7 +202,8 @@ bool rules_bind(struct rules *rules, const struct stream *input, const struct re
         return false;
     program->notation = spelling->notation;
     program->notation.semicolons = input->semicolons;
-    return !carries || make_ordered(rules, error);
+    rules->step.order = carries ? &rules->order : NULL;
+    return true;
 }
 
 static bool check_writer(const struct rules *rules, const struct writer *writer, struct error *error)

@@ -64,7 +64,7 @@ struct rules_host {
 /* Reads the file and resolves its names. A mistake is reported with its line, column and the line itself. */
 struct rules *rules_compile(const char *path, const struct rules_host *host, struct error *error);
 
-/* The names that may be columns of the input, for a reader's `optional`. */
+/* The names that may be columns of the input, for a reader's `guessed`. */
 struct names rules_inputs(const struct rules *rules);
 /* Whether they CALL the host's lookup with this number. */
 bool rules_call(const struct rules *rules, size_t lookup);

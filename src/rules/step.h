@@ -14,6 +14,7 @@ struct inflow {
 
 struct rules {
     struct step step;
+    struct turnstile order;
     struct program program;
     struct machine machine; /* runs START and FINISH, and every record if they must go in order */
 

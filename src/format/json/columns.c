@@ -136,6 +136,20 @@ static bool watch_optional(struct chooser *chooser)
     return true;
 }
 
+static bool watch_guessed(struct chooser *chooser)
+{
+    struct schema *schema = &chooser->self->reader.stream.schema;
+    for (size_t i = 0, count; i < chooser->request->guessed_count; i++) {
+        struct text name = chooser->request->guessed[i];
+        size_t next = schema->count;
+        if (!watch_fitting(chooser, name, &count) || (!count && !watch_column(chooser, name, KEY_COLUMN)))
+            return false;
+        if (!count && next < schema->count)
+            schema->columns[next].hidden = schema->columns[next].is_part = true;
+    }
+    return true;
+}
+
 static bool choose_by_survey(struct chooser *chooser)
 {
     struct survey *survey = chooser->survey;
@@ -158,7 +172,7 @@ static bool choose_by_survey(struct chooser *chooser)
         if (!watch_column(chooser, survey->wanted[i], KEY_COLUMN))
             return false;
     }
-    return true;
+    return watch_guessed(chooser);
 }
 
 /* A column that no option names is one key, even if it has dots. */
