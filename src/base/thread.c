@@ -94,7 +94,8 @@ void turnstile_enter(struct turnstile *turnstile, uint64_t ticket)
 {
     if (atomic_load(&turnstile->turn) == ticket)
         return;
-    for (double until = clock_seconds() + SPIN_SECONDS; clock_seconds() < until; sched_yield()) {
+    for (double until = clock_seconds() + SPIN_SECONDS; !turnstile->is_slow && clock_seconds() < until;
+         sched_yield()) {
         if (atomic_load(&turnstile->turn) == ticket)
             return;
     }

@@ -22,8 +22,10 @@ bool parallel_for(unsigned threads, size_t count, parallel_task *task, void *con
 
 /* Admits ticket 0, then 1, and so on. What one holder wrote, the next one sees. */
 struct turnstile {
-    _Alignas(64) _Atomic uint64_t turn;
+    char apart[64]; /* from its owner's other members, without the alignment that no allocation gives */
+    _Atomic uint64_t turn;
     atomic_uint sleepers;
+    bool is_slow; /* a turn waits for another process, whose CPU a spinning thread would take */
     pthread_mutex_t lock;
     pthread_cond_t moved;
 };

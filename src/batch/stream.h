@@ -38,6 +38,7 @@ struct stream {
     bool is_message; /* a table with the input's options */
     bool semicolons; /* separated by `;`, a sign of a decimal comma */
     bool unordered;  /* the order of the rows means nothing, and may differ from run to run */
+    bool is_served;  /* `read` mostly waits for a server */
     /* What a stored table's rows were said to use when they were loaded. */
     enum date_order dates;
     enum decimal_mark decimal;

@@ -131,7 +131,9 @@ struct stream *db_query(struct db *db, struct db_statement statement, const char
     struct db_rows *rows = memory_allocate(1, db->driver->rows_size, error);
     if (!rows)
         return NULL;
-    *rows = (struct db_rows){{&operations, name, .unit = "row"}, db, .statement = statement};
+    *rows = (struct db_rows){{&operations, name, .unit = "row", .is_served = db->dialect != DB_SQLITE},
+                             db,
+                             .statement = statement};
     if ((rows->kernels = kernels_choose(error)) && db_copy_statement(&rows->statement, &rows->arena, error) &&
         db->driver->describe(rows, error) && (rows->stream.schema.count || fail(error, "it has no columns")))
         return &rows->stream;

@@ -207,6 +207,7 @@ bool pipeline_run(const struct pipeline *pipeline, struct tally *tally, struct e
         .started = 1,
         .error = error,
     };
+    run.reading.is_slow = pipeline->stream->is_served;
     if (!run.workers)
         return false;
     if (prepare_worker(&run, &run.workers[0]))
