@@ -224,6 +224,19 @@ def test_a_shared_string_cannot_take_a_row_past_the_limit(keyway):
     convert(keyway, book, status=1).says("row 2", "64 MiB")
 
 
+@pytest.mark.parametrize(
+    ("part", "end", "item"),
+    [
+        ("xl/workbook.xml", "</sheets>", "<sheet/>"),
+        ("xl/_rels/workbook.xml.rels", "</Relationships>", '<Relationship Type="worksheet"/>'),
+    ],
+)
+def test_sheets_are_bounded(keyway, part, end, item):
+    book = parts_of("")
+    book[part] = book[part].replace(end, item * 10000 + end)
+    convert(keyway, book, status=1).says("more sheets", "10,000")
+
+
 def test_many_formats_that_pad_with_zeros(keyway):
     def book(count):
         made = book_of([["k"], *[[7]] * count])

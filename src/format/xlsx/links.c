@@ -38,6 +38,9 @@ static bool on_start(struct xml *xml, struct text name)
     }
     if (!link.type)
         return true;
+    if (BUFFER_COUNT(&links->list, struct link) == MOST_PARTS)
+        return fail(xml->error, "it links to more sheets or tables than the limit of %s",
+                    counted(MOST_PARTS).text);
 
     const char *target = xml_attribute(xml, "Target").data;
     char *path = arena_print(links->arena, xml->error, "%.*s%s",

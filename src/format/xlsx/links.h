@@ -4,6 +4,9 @@
 #include "base/arena.h"
 #include "format/xlsx/markup.h"
 
+/* Each sheet is looked for among the links, so both are bounded. */
+enum { MOST_PARTS = 10000 };
+
 struct link {
     const char *id;
     const char *type; /* the last word of its address, which strict and transitional workbooks share */

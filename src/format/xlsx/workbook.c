@@ -37,6 +37,8 @@ static bool on_workbook(struct xml *xml, struct text name)
         workbook->uncalculated = xml_flag(xml, "fullCalcOnLoad");
     if (!text_equal(name, TEXT("sheet")))
         return true;
+    if (BUFFER_COUNT(&workbook->sheets, struct sheet) == MOST_PARTS)
+        return fail(xml->error, "it has more sheets than the limit of %s", counted(MOST_PARTS).text);
 
     struct text state = xml_attribute(xml, "state");
     struct sheet sheet = {
