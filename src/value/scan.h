@@ -20,6 +20,19 @@ static ALWAYS_INLINE bool is_letter(char byte)
     return (unsigned char)(ascii_lower(byte) - 'a') < 26;
 }
 
+/* The UTF-16 unit that four hexadecimal digits spell, or -1. */
+static inline int hex_unit(const char *digits)
+{
+    int unit = 0;
+    for (size_t i = 0; i < 4; i++) {
+        unsigned letter = (unsigned)ascii_lower(digits[i]) - 'a';
+        if (!is_digit(digits[i]) && letter > 5)
+            return -1;
+        unit = unit * 16 + (is_digit(digits[i]) ? digits[i] - '0' : (int)letter + 10);
+    }
+    return unit;
+}
+
 static ALWAYS_INLINE bool scan_byte(struct text *rest, char byte)
 {
     if (!rest->length || rest->data[0] != byte)

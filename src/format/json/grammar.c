@@ -1,5 +1,7 @@
 #include "format/json/grammar.h"
 
+#include "value/scan.h"
+
 struct checker {
     const char *at;
     bool one_line;
@@ -28,26 +30,13 @@ const char *json_word_end(const char *at)
     return is_digit(*end) ? json_skip_digits(end) : NULL;
 }
 
-/* -1 unless there are four hexadecimal digits. */
-static int read_unit(const char *digits)
-{
-    int unit = 0;
-    for (size_t i = 0; i < 4; i++) {
-        unsigned letter = (unsigned)(digits[i] | 0x20) - 'a';
-        if (!is_digit(digits[i]) && letter > 5)
-            return -1;
-        unit = unit * 16 + (is_digit(digits[i]) ? digits[i] - '0' : (int)letter + 10);
-    }
-    return unit;
-}
-
 size_t json_read_character(const char *digits, uint32_t *character)
 {
-    int first = read_unit(digits);
+    int first = hex_unit(digits);
     *character = (uint32_t)first;
     if (first < 0xD800 || first > 0xDFFF)
         return first < 0 ? 0 : 4;
-    int second = digits[4] == '\\' && digits[5] == 'u' ? read_unit(digits + 6) : -1;
+    int second = digits[4] == '\\' && digits[5] == 'u' ? hex_unit(digits + 6) : -1;
     if (first >= 0xDC00 || second < 0xDC00 || second > 0xDFFF)
         return 0;
     *character = (uint32_t)(0x10000 + (first - 0xD800) * 0x400 + (second - 0xDC00));
@@ -72,7 +61,7 @@ static const char *check_string(struct checker *checker)
         if (*at != '\\')
             return json_is_line_end(*at) ? "a string is not closed on its line"
                                          : "a control character in a string must be escaped";
-        if (at[1] == 'u' ? read_unit(at + 2) < 0 : !at[1] || !strchr("\"\\/bfnrt", at[1]))
+        if (at[1] == 'u' ? hex_unit(at + 2) < 0 : !at[1] || !strchr("\"\\/bfnrt", at[1]))
             return "a backslash starts no valid escape";
     }
 }

@@ -5,7 +5,7 @@
 
 #include <utf8proc.h>
 
-enum { ESCAPE_LENGTH = 7, BYTES_PER_THREAD = 1 << 20 };
+enum { BYTES_PER_THREAD = 1 << 20 };
 
 /* The strings of one piece. */
 struct string_block {
@@ -29,16 +29,7 @@ struct filling {
 
 int string_escaped_unit(struct text text)
 {
-    if (!scan_text(&text, TEXT("_x")) || text.length < 4)
-        return -1;
-    int unit = 0;
-    for (size_t i = 0; i < 4; i++) {
-        char letter = ascii_lower(text.data[i]);
-        if (!is_digit(text.data[i]) && (letter < 'a' || letter > 'f'))
-            return -1;
-        unit = unit * 16 + (is_digit(letter) ? letter - '0' : letter - 'a' + 10);
-    }
-    return unit;
+    return scan_text(&text, TEXT("_x")) && text.length >= 4 ? hex_unit(text.data) : -1;
 }
 
 static int whole_escape(struct text text)

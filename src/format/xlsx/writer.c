@@ -119,7 +119,7 @@ static bool mimics_escape(struct text text)
 
 static enum outcome append_item(struct item item, struct text text, struct buffer *out, struct error *error)
 {
-    enum { ESCAPE_LENGTH = 7, LONGEST_CHARACTER = 4 };
+    enum { LONGEST_CHARACTER = 4 };
     size_t most = MIN(text.length, LONGEST_CHARACTER * CELL_CHARACTERS) + 1, units = 0, width = 0;
     char *head = buffer_reserve(out, sizeof item + ESCAPE_LENGTH * most, error);
     if (!head)
