@@ -396,7 +396,8 @@ def test_unbounded_inflation_is_refused_in_little_memory(keyway, name, padding, 
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
 
-    convert(keyway, file.getvalue(), status=1, preexec_fn=cap).says("b.xlsx", cause)
+    sanitized = b"san_init" in keyway.binary.read_bytes()  # it then needs more than any limit on data
+    convert(keyway, file.getvalue(), status=1, preexec_fn=None if sanitized else cap).says("b.xlsx", cause)
 
 
 @pytest.mark.parametrize("sheet", ["arts", "other"])
