@@ -1,5 +1,8 @@
 """What a stored table keeps of a message: its header, its values and the way it spells them."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from test_store import export, load
 
@@ -66,3 +69,20 @@ def test_a_time_zone_that_would_be_forgotten_is_refused(keyway):
 def test_an_empty_row_survives_export_and_load(keyway):
     load(keyway, 'k\na\n""\nb\n')
     assert load(keyway, export(keyway)).out == "added 0, removed 0, kept 3, version 1\n"
+
+
+def load_typed(keyway):
+    with closing(sqlite3.connect(keyway.folder / "a.db")) as database:
+        database.executescript(
+            "CREATE TABLE a(id INTEGER, day DATE, v TEXT); INSERT INTO a VALUES (7, '2024-03-01', 'old')"
+        )
+    keyway("table load t --db sqlite:a.db --table a")
+
+
+@pytest.mark.parametrize(
+    ("options", "removed"),
+    [("--key id", 1), ("--key day", 1), ("--criteria id=7.0", 1), ("--key id:text", 0)],
+)
+def test_keys_and_criteria_compare_as_the_stored_type(keyway, options, removed):
+    load_typed(keyway)
+    assert f"added 1, removed {removed}," in load(keyway, "id,day,v\n007,2024/03/01,new\n", options).out

@@ -192,10 +192,10 @@ static bool bind_columns(struct load *load, struct error *error)
         return schema_copy(&load->draft.version.schema, &load->old.schema, error);
     load->sources = arena_array(&load->arena, MAX(message->schema.count, load->old.schema.count),
                                 sizeof *load->sources, error);
-    return load->sources &&
-           selection_read(&load->selection, load->order->options, message, &load->arena, error) &&
-           message_check_zone(&load->selection, error) &&
-           (load->replaces_all ? take_columns : align_columns)(load, error);
+    return load->sources && (load->replaces_all ? take_columns : align_columns)(load, error) &&
+           selection_read(&load->selection, load->order->options, message, &load->draft.version.schema,
+                          &load->arena, error) &&
+           message_check_zone(&load->selection, error);
 }
 
 static bool prepare(struct load *load, const struct stored_table *table, struct error *error)

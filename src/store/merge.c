@@ -88,7 +88,7 @@ static bool search_table(struct search *search, const struct version *old, const
     struct spans candidates = {0};
     struct stream *whole = scan_open(old, &old->spans, error), *part = NULL;
     bool ok =
-        whole && selection_read(&search->selection, options, whole, arena, error) &&
+        whole && selection_read(&search->selection, options, whole, &old->schema, arena, error) &&
         filters_narrow(old, &search->selection.keying, &search->merge->keys, threads, &candidates, error) &&
         (part = scan_open(old, &candidates, error));
     struct step *steps[] = {&search->step};

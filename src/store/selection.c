@@ -5,11 +5,12 @@
 static bool find_comparand(const struct selection *selection, const struct stream *stream,
                            const struct typed_name *wanted, struct comparand *comparand, struct error *error)
 {
-    size_t column;
-    if (!schema_find(&stream->schema, wanted->name, stream->name, &column, error))
+    size_t column, stored;
+    if (!schema_find(&stream->schema, wanted->name, stream->name, &column, error) ||
+        !schema_find(selection->table, wanted->name, "the table", &stored, error))
         return false;
-    *comparand = (struct comparand){column, stream->schema.columns[column].name, wanted->stated.type,
-                                    selection->spelling};
+    enum type type = wanted->stated.given ? wanted->stated.type : selection->table->columns[stored].type;
+    *comparand = (struct comparand){column, stream->schema.columns[column].name, type, selection->spelling};
     return true;
 }
 
@@ -37,12 +38,12 @@ static bool read_criterion(const struct selection *selection, const struct strea
 }
 
 bool selection_read(struct selection *selection, const struct options *options, const struct stream *stream,
-                    struct arena *arena, struct error *error)
+                    const struct schema *table, struct arena *arena, struct error *error)
 {
     struct filter *filters;
     struct typed_name *keys;
     struct comparand *parts;
-    *selection = (struct selection){0};
+    *selection = (struct selection){.table = table};
     if (!spelling_read(&selection->spelling, options, SIDE_INPUT, arena, error) ||
         !syntax_criteria(options, arena, &filters, &selection->criterion_count, error) ||
         !syntax_keys(options, arena, &keys, &selection->keying.count, error) ||
