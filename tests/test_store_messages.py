@@ -86,3 +86,17 @@ def load_typed(keyway):
 def test_keys_and_criteria_compare_as_the_stored_type(keyway, options, removed):
     load_typed(keyway)
     assert f"added 1, removed {removed}," in load(keyway, "id,day,v\n007,2024/03/01,new\n", options).out
+
+
+@pytest.mark.parametrize("options", ["--append", "--key v", "--criteria v=new"])
+@pytest.mark.parametrize(("values", "blamed"), [("abc,2024-03-02", "'id'"), ("8,soon", "'day'")])
+def test_a_value_must_be_of_its_column_s_type(keyway, options, values, blamed):
+    load_typed(keyway)
+    load(keyway, f"v,id,day\nnew,{values}\n", options, status=1).blames("standard input", 2).says(blamed)
+    assert keyway("get 7 --table store:t --on id --add v").out == "v\nold\n"
+
+
+def test_nulls_and_unselected_rows_need_no_type(keyway):
+    load_typed(keyway)
+    load(keyway, "id,day,v\nNA,,new\nabc,soon,other\n", "--append --null NA --criteria v=new")
+    assert export(keyway) == "id,day,v\n7,2024-03-01,old\n,,new\n"

@@ -141,6 +141,21 @@ static void compare_with_old(struct load *load, const struct cell *const *column
     }
 }
 
+static bool check_types(const struct load *load, struct batch *batch)
+{
+    const struct schema *schema = &load->old.schema;
+    struct spelling spelling = load->selection.spelling;
+    spelling.notation.offsets = OFFSETS_EITHER;
+    spelling.notation.semicolons |= load->old.convention.semicolons;
+    for (size_t i = 0; !load->replaces_all && i < schema->count; i++) {
+        const struct column *column = &schema->columns[i];
+        if (!message_check_type(batch,
+                                &(struct comparand){load->sources[i], column->name, column->type, spelling}))
+            return false;
+    }
+    return true;
+}
+
 static bool load_apply(struct step *step, void *own, struct batch *batch, struct flow flow)
 {
     struct load *load = (struct load *)step;
@@ -153,7 +168,9 @@ static bool load_apply(struct step *step, void *own, struct batch *batch, struct
     size_t width = load->draft.version.schema.count, count;
     bool selects = load->selection.criterion_count || load->selection.keying.count;
     struct key *keys = selects ? selection_apply(&load->selection, batch) : NULL;
-    const struct cell **columns = keys || !selects ? gather(load, batch, keys, &count) : NULL;
+    if ((selects && !keys) || !check_types(load, batch))
+        return false;
+    const struct cell **columns = gather(load, batch, keys, &count);
     if (!columns || batch->failed)
         return false;
     if (!count)

@@ -67,3 +67,28 @@ bool message_check_unnamed(struct batch *batch)
     }
     return true;
 }
+
+bool message_check_type(struct batch *batch, const struct comparand *column)
+{
+    if (type_is_textual(column->type))
+        return true;
+    const struct cell *cells = comparand_cells(column, batch);
+    enum cell_kind own_kind = column->type == TYPE_NUMBER ? CELL_NUMBER : CELL_DATE;
+    for (size_t i = 0; cells && i < batch->count; i++) {
+        if (batch->records[i].fate != FATE_MAIN || cells[i].kind == own_kind)
+            continue;
+        struct value value;
+        enum reading reading = comparand_value(column, cells[i], &value, &batch->arena, batch->error);
+        if (reading <= READ_EMPTY)
+            continue;
+        value_explain(reading, column->type, cell_text(cells[i]), &column->spelling.notation, batch->error);
+        if (reading == READ_MALFORMED)
+            error_hint(batch->error,
+                       "the table holds a %s there: correct the value, or give --null if it stands for none; "
+                       "only a full replacement may change a type",
+                       type_name(column->type));
+        batch_fail(batch, i, &column->name);
+        return false;
+    }
+    return cells != NULL;
+}

@@ -17,3 +17,6 @@ bool message_check_zone(const struct selection *selection, struct error *error);
 
 /* Stops at a value in a column that has no name. A data frame's index, which comes first, does not count. */
 bool message_check_unnamed(struct batch *batch);
+
+/* Stops at a selected value that is not of the column's type, as no lookup could then read the column. */
+bool message_check_type(struct batch *batch, const struct comparand *column);
