@@ -45,11 +45,11 @@ def test_a_load_that_changes_nothing_makes_no_version(keyway, options):
 
 def test_keys_replace_in_place_and_compare_as_their_type(keyway):
     load(keyway, "k,v\n007,a\nX,b\n,c\n")
-    load(keyway, "v,K\nB, X \nA,7\nC,\n", "--key k")
-    assert export(keyway) == "k,v\n007,a\n X ,B\n,c\n7,A\n,C\n"
+    load(keyway, "v,K\nB, X \nA,7\n", "--key k")
+    assert export(keyway) == "k,v\n007,a\n X ,B\n,c\n7,A\n"
     load(keyway, "k,v\n7.0,n\n", "--key k:number", status=1).says("store:t, row 2", "'X'")
     load(keyway, "k,v\n7.0,a\n", "--key k:number --criteria v=a")
-    assert export(keyway) == "k,v\n7.0,a\n X ,B\n,c\n7,A\n,C\n"
+    assert export(keyway) == "k,v\n7.0,a\n X ,B\n,c\n7,A\n"
 
 
 def test_cells_keep_their_kind(keyway):

@@ -100,3 +100,13 @@ def test_nulls_and_unselected_rows_need_no_type(keyway):
     load_typed(keyway)
     load(keyway, "id,day,v\nNA,,new\nabc,soon,other\n", "--append --null NA --criteria v=new")
     assert export(keyway) == "id,day,v\n7,2024-03-01,old\n,,new\n"
+
+
+@pytest.mark.parametrize("options", ["--key k", "--key k,v", "--key k --null NA"])
+def test_an_empty_key_is_refused(keyway, options):
+    load(keyway, "k,v\na,1\n")
+    load(keyway, "k,v\nNA,2\n ,3\n", options, status=1).says("key is empty").blames(
+        "standard input", 2 if "NA" in options else 3
+    )
+    load(keyway, "k,v\nb,2\n,3\n", f"{options} --criteria v=2")
+    assert export(keyway) == "k,v\na,1\nb,2\n"

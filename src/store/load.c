@@ -168,7 +168,8 @@ static bool load_apply(struct step *step, void *own, struct batch *batch, struct
     size_t width = load->draft.version.schema.count, count;
     bool selects = load->selection.criterion_count || load->selection.keying.count;
     struct key *keys = selects ? selection_apply(&load->selection, batch) : NULL;
-    if ((selects && !keys) || !check_types(load, batch))
+    if ((selects && (!keys || !message_check_keys(batch, &load->selection.keying, keys))) ||
+        !check_types(load, batch))
         return false;
     const struct cell **columns = gather(load, batch, keys, &count);
     if (!columns || batch->failed)

@@ -4,7 +4,7 @@
 #include "store/packed.h"
 #include "store/scan.h"
 
-/* Keys and contents go by their numbers in the merge's sets, or are NOT_IN_SET. */
+/* Keys and contents go by their numbers in the merge's sets. A departure's may be NOT_IN_SET. */
 struct arrival {
     size_t key;
     size_t content;
@@ -37,8 +37,8 @@ static bool intern(struct merge *merge, struct text_set *set, struct text text, 
 
 bool merge_add(struct merge *merge, struct text row, struct key key, struct error *error)
 {
-    struct arrival arrival = {.key = NOT_IN_SET};
-    return (!key.data || intern(merge, &merge->keys, key_text(key), &arrival.key, error)) &&
+    struct arrival arrival = {0};
+    return intern(merge, &merge->keys, key_text(key), &arrival.key, error) &&
            intern(merge, &merge->contents, row, &arrival.content, error) &&
            buffer_append(&merge->arrivals, &arrival, sizeof arrival, error);
 }
@@ -139,7 +139,7 @@ static bool fill_places(struct merge *merge, const struct departure *departures,
     for (size_t key = 0; key < text_set_count(&merge->keys); key++)
         firsts[key] = NOT_IN_SET;
     for (size_t i = BUFFER_COUNT(&merge->arrivals, struct arrival); i--;) {
-        if (!arrivals[i].placed && arrivals[i].key != NOT_IN_SET) {
+        if (!arrivals[i].placed) {
             arrivals[i].next = firsts[arrivals[i].key];
             firsts[arrivals[i].key] = i;
         }

@@ -2,8 +2,7 @@
  * Replaces some of a table's rows by a message's, which are held in memory.
  *
  * The message's rows of one key replace the table's selected rows of that key. Rows that are in both stay.
- * With
- * --key the others take the places of the old ones, as far as those go; all that are left come last.
+ * With --key the others take the places of the old ones, as far as those go; all that are left come last.
  */
 #pragma once
 

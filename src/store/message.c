@@ -92,3 +92,17 @@ bool message_check_type(struct batch *batch, const struct comparand *column)
     }
     return cells != NULL;
 }
+
+bool message_check_keys(struct batch *batch, const struct keying *keying, const struct key *keys)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->records[i].fate != FATE_MAIN || keys[i].data)
+            continue;
+        fail(batch->error, "the key is empty%s, so it could never replace a row or be replaced",
+             keying->count > 1 ? " in one of its columns" : "");
+        error_hint(batch->error, "give the row a key, or load it with --append");
+        batch_fail(batch, i, keying->count > 1 ? NULL : &keying->parts->name);
+        return false;
+    }
+    return true;
+}

@@ -20,3 +20,6 @@ bool message_check_unnamed(struct batch *batch);
 
 /* Stops at a selected value that is not of the column's type, as no lookup could then read the column. */
 bool message_check_type(struct batch *batch, const struct comparand *column);
+
+/* Stops at a selected row whose key matches nothing, as each load of it would append it again. */
+bool message_check_keys(struct batch *batch, const struct keying *keying, const struct key *keys);
