@@ -110,3 +110,12 @@ def test_an_empty_key_is_refused(keyway, options):
     )
     load(keyway, "k,v\nb,2\n,3\n", f"{options} --criteria v=2")
     assert export(keyway) == "k,v\na,1\nb,2\n"
+
+
+def test_semicolons_put_old_numbers_in_doubt_only_with_a_doubtful_one(keyway):
+    line = "get 1.2 --table store:t --on n:number"
+    load(keyway, "n,v\n1.200,old\n")
+    load(keyway, "n;v\n5;plain\n", "--append")
+    assert keyway(line).out == "v\nold\n"
+    load(keyway, "n;v\n2.500;doubtful\n", "--append")
+    keyway(line, status=1).says("--table-decimal")

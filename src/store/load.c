@@ -19,6 +19,7 @@ struct load {
     size_t *sources; /* for each of the table's columns, the message's */
     bool replaces_all;
     bool merges;
+    bool watches_marks; /* rows from a `;` file join others, whose numbers they need not put in doubt */
     struct merge merge;
     uint64_t selected;
 
@@ -176,10 +177,14 @@ static bool load_apply(struct step *step, void *own, struct batch *batch, struct
         return false;
     if (!count)
         return true;
+    bool ambiguous = false;
+    for (size_t i = 0; load->watches_marks && !ambiguous && i < width; i++)
+        ambiguous = message_is_ambiguous(columns[i], count);
     if ((!load->merges && !block_encode(&state->block, columns, width, count, error)) ||
         !flow_take_turn(flow))
         return false;
 
+    load->draft.version.convention.semicolons |= ambiguous;
     compare_with_old(load, columns, count);
     load->selected += count;
     if (state->block.data.length >= LEAST_BLOCK_SIZE)
@@ -228,6 +233,8 @@ static bool prepare(struct load *load, const struct stored_table *table, struct 
                         &load->draft.version.convention, &load->arena, error) ||
         !bind_columns(load, error))
         return false;
+    const struct convention *convention = &load->draft.version.convention;
+    load->watches_marks = load->order->message->semicolons && !convention->semicolons && !convention->decimal;
     load->same_so_far =
         exists && load->replaces_all && version_same_columns(&load->old, &load->draft.version);
     load->finder.version = &load->old;

@@ -1,6 +1,7 @@
 #include "store/message.h"
 
 #include "value/normal.h"
+#include "value/number.h"
 
 static bool refuse_convention(const struct stream *message, const struct version *kept, const char *option,
                               const char *value, struct error *error)
@@ -21,13 +22,12 @@ bool message_settle(struct stream *message, const struct options *options, const
         return false;
     enum date_order dates = stated.notation.dates ? stated.notation.dates : message->dates;
     enum decimal_mark decimal = stated.notation.decimal ? stated.notation.decimal : message->decimal;
-    *convention = kept ? kept->convention : (struct convention){.dates = dates, .decimal = decimal};
+    *convention = kept ? kept->convention : (struct convention){message->semicolons, dates, decimal};
     if (kept && dates && dates != convention->dates)
         return refuse_convention(message, kept, "--dates", dates == DATES_DMY ? "dmy" : "mdy", error);
     if (kept && decimal && decimal != convention->decimal)
         return refuse_convention(message, kept, "--decimal", decimal == DECIMAL_POINT ? "point" : "comma",
                                  error);
-    convention->semicolons |= message->semicolons;
     message->dates = convention->dates;
     message->decimal = convention->decimal;
     return true;
@@ -105,4 +105,15 @@ bool message_check_keys(struct batch *batch, const struct keying *keying, const 
         return false;
     }
     return true;
+}
+
+bool message_is_ambiguous(const struct cell *cells, size_t count)
+{
+    struct value value;
+    for (const struct cell *cell = cells; cell < cells + count; cell++) {
+        if (number_read(cell_text(*cell), &(struct notation){.semicolons = true}, &value) == READ_DECIMAL &&
+            number_read(cell_text(*cell), &(struct notation){0}, &value) == READ_OK)
+            return true;
+    }
+    return false;
 }

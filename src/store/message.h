@@ -23,3 +23,6 @@ bool message_check_type(struct batch *batch, const struct comparand *column);
 
 /* Stops at a selected row whose key matches nothing, as each load of it would append it again. */
 bool message_check_keys(struct batch *batch, const struct keying *keying, const struct key *keys);
+
+/* Whether any of the cells is a number that only the semicolons of its file put in doubt, as 1.200 is. */
+bool message_is_ambiguous(const struct cell *cells, size_t count);
