@@ -119,3 +119,10 @@ def test_semicolons_put_old_numbers_in_doubt_only_with_a_doubtful_one(keyway):
     assert keyway(line).out == "v\nold\n"
     load(keyway, "n;v\n2.500;doubtful\n", "--append")
     keyway(line, status=1).says("--table-decimal")
+
+
+@pytest.mark.parametrize("option", ["skip 1", "format csv", "no-header", "delimiter ';'", "sheet s"])
+def test_options_for_files_are_refused_for_a_stored_table(keyway, option):
+    load(keyway, "k,v\na,1\n")
+    keyway(f"get a --table store:t --on k --table-{option}", status=2).says("--table-", "stored table")
+    keyway(f"table load u store:t --{option}", status=2).says("stored table")
