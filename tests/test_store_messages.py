@@ -126,3 +126,11 @@ def test_options_for_files_are_refused_for_a_stored_table(keyway, option):
     load(keyway, "k,v\na,1\n")
     keyway(f"get a --table store:t --on k --table-{option}", status=2).says("--table-", "stored table")
     keyway(f"table load u store:t --{option}", status=2).says("stored table")
+
+
+def test_a_dry_run_runs_no_export(keyway):
+    load_typed(keyway)
+    before = keyway.read_bytes("a.db")
+    line = "table load t --dry-run --db sqlite:a.db --stage . --export-sql"
+    keyway(line, "DELETE FROM a WHERE v <> '${stage}'", status=2).says("--dry-run", "--export-sql")
+    assert keyway.read_bytes("a.db") == before

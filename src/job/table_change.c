@@ -51,16 +51,18 @@ bool job_table_load(const struct job *job, struct table_change *change, struct e
     struct source *source = NULL;
     bool dry_run = options_given(options, OPTION_DRY_RUN);
     /* The message has begun before the load takes its turn, as whoever sends it may be loading too. */
-    bool ok = table_target_read(&target, job, 0, 1, error) &&
-              refuse_pair(options, OPTION_KEY, OPTION_APPEND,
-                          "--key appends the rows with new keys by itself", error) &&
-              refuse_pair(options, OPTION_DRY_RUN, OPTION_PRE_SQL, "a dry run may change nothing", error) &&
-              (source = find_message(job, error)) &&
-              (order.message = source->operations->open(source, &request, error)) &&
-              (target.store = store_open(options, dry_run ? STORE_READ : STORE_CREATE, error)) &&
-              catalog_look_up(target.store, target.name, &target.table, error) &&
-              catalog_check_version(&target.table, options, error) &&
-              load_message(&target.table, &order, &change->entry, &change->changed, error);
+    bool ok =
+        table_target_read(&target, job, 0, 1, error) &&
+        refuse_pair(options, OPTION_KEY, OPTION_APPEND, "--key appends the rows with new keys by itself",
+                    error) &&
+        refuse_pair(options, OPTION_DRY_RUN, OPTION_PRE_SQL, "a dry run may change nothing", error) &&
+        refuse_pair(options, OPTION_DRY_RUN, OPTION_EXPORT_SQL, "a dry run may change nothing", error) &&
+        (source = find_message(job, error)) &&
+        (order.message = source->operations->open(source, &request, error)) &&
+        (target.store = store_open(options, dry_run ? STORE_READ : STORE_CREATE, error)) &&
+        catalog_look_up(target.store, target.name, &target.table, error) &&
+        catalog_check_version(&target.table, options, error) &&
+        load_message(&target.table, &order, &change->entry, &change->changed, error);
     stream_close(order.message);
     ok = ok && commit(&target, change, error);
     table_target_release(&target);
