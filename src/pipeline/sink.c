@@ -20,7 +20,8 @@ static bool render_routed(struct writer *writer, size_t output, struct batch *ba
     struct record *own = batch->records, *shown = batch_array(batch, batch->count, sizeof *shown);
     if (!shown)
         return false;
-    const uint64_t *routes = batch->routes, wanted = output ? (uint64_t)1 << (output - FIRST_ROUTE) : 0;
+    const uint64_t *routes = batch->routes,
+                   wanted = output >= FIRST_ROUTE ? (uint64_t)1 << (output - FIRST_ROUTE) : 0;
     for (size_t i = 0, records = batch->count; i < records; i++) {
         bool is_taken = wanted ? routes[i] & wanted : !routes[i];
         shown[i] = own[i];

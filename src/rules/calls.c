@@ -61,15 +61,15 @@ static bool read_key_place(struct compiler *compiler, const struct token *tokens
     return compiler_place(compiler, tokens[1].place);
 }
 
-static bool tie_file(struct compiler *compiler, struct call *call, struct file **file)
+static struct file *tie_file(struct compiler *compiler, struct call *call)
 {
     const struct token *name = &call->tokens[0];
     if (!check_literal(compiler, name, "the source"))
-        return false;
-    if (!file_find(compiler->program, name->text, name->place, &call->instruction.target, compiler->error))
-        return compiler_place(compiler, name->place);
-    *file = program_file(compiler->program, call->instruction.target);
-    return true;
+        return NULL;
+    if (file_find(compiler->program, name->text, name->place, &call->instruction.target, compiler->error))
+        return program_file(compiler->program, call->instruction.target);
+    compiler_place(compiler, name->place);
+    return NULL;
 }
 
 static bool plan_fetch(struct compiler *compiler, struct call *call)
@@ -92,9 +92,9 @@ static bool tie_search(struct compiler *compiler, struct call *call)
 {
     struct instruction *instruction = &call->instruction;
     const struct token *sorted = &call->tokens[4];
-    struct file *file;
+    struct file *file = tie_file(compiler, call);
     struct key_place place = {.delimiter = TEXT("")};
-    if (!tie_file(compiler, call, &file))
+    if (!file)
         return false;
     if (instruction->argument_count == 3) {
         fail_usage(compiler->error, "the key's start is given without its length");
@@ -124,8 +124,8 @@ static bool tie_prefix_search(struct compiler *compiler, struct call *call)
 
 static bool tie_update(struct compiler *compiler, struct call *call)
 {
-    struct file *file;
-    if (!tie_file(compiler, call, &file))
+    struct file *file = tie_file(compiler, call);
+    if (!file)
         return false;
     file->is_updated = compiler->program->updates = true;
     if (file->origin.kind == ORIGIN_FILE)

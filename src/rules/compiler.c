@@ -32,6 +32,13 @@ bool compiler_unexpected(struct compiler *compiler, const char *wanted)
     return compiler_place(compiler, token->place);
 }
 
+bool compiler_unclosed(struct compiler *compiler, const char *word, uint32_t place, const char *closing)
+{
+    compiler_unexpected(compiler, closing);
+    return error_hint(compiler->error, "it must close the %s at %s", word,
+                      script_locate(&compiler->program->script, place).text);
+}
+
 bool compiler_expect(struct compiler *compiler, const char *spelling)
 {
     return token_is(&compiler->token, spelling)
@@ -96,6 +103,12 @@ bool compiler_jump(struct compiler *compiler, struct instruction jump, uint32_t 
     jump.target = *chain;
     *chain = compiler_here(compiler);
     return compiler_emit(compiler, jump);
+}
+
+bool compiler_jump_on(struct compiler *compiler, struct instruction test, bool truth, uint32_t *chain)
+{
+    struct instruction jump = {OPERATION_JUMP_IF, truth};
+    return compiler_compute(compiler, test, &jump.left) && compiler_jump(compiler, jump, chain);
 }
 
 void compiler_land(struct compiler *compiler, uint32_t chain)

@@ -31,6 +31,8 @@ bool compiler_peek(struct compiler *compiler, struct token *after_next);
 bool compiler_expect(struct compiler *compiler, const char *spelling);
 /* "expected WANTED, not" the next token. */
 bool compiler_unexpected(struct compiler *compiler, const char *wanted);
+/* The same, for what should close the `word` at `place`. */
+bool compiler_unclosed(struct compiler *compiler, const char *word, uint32_t place, const char *closing);
 /* Gives the failure just set its place. Returns false. */
 bool compiler_place(struct compiler *compiler, uint32_t place);
 bool compiler_is_keyword(const struct token *token);
@@ -47,6 +49,8 @@ bool compiler_copy(struct compiler *compiler, uint32_t *holder);
 uint32_t compiler_here(const struct compiler *compiler);
 /* Emits a jump, and adds it to a chain. */
 bool compiler_jump(struct compiler *compiler, struct instruction jump, uint32_t *chain);
+/* Emits a test, and a jump for when its truth is `truth`. */
+bool compiler_jump_on(struct compiler *compiler, struct instruction test, bool truth, uint32_t *chain);
 /* Makes the next instruction the target of a chain. */
 void compiler_land(struct compiler *compiler, uint32_t chain);
 
@@ -59,8 +63,13 @@ bool compiler_stop(struct compiler *compiler);
 /* Forgets the assignments since `certain` had this length, as the code that made them may not run. */
 void compiler_forget(struct compiler *compiler, size_t length);
 
-/* The grammar, in statement.c, expression.c and calls.c. */
+/* The grammar, in statement.c, branches.c, expression.c and calls.c. */
 bool parse_sections(struct compiler *compiler);
+bool parse_block(struct compiler *compiler);
+bool parse_if(struct compiler *compiler);
+bool parse_select(struct compiler *compiler);
+/* An expression, and a jump for when its truth is `truth`. */
+bool parse_condition(struct compiler *compiler, bool truth, uint32_t *chain);
 bool parse_expression(struct compiler *compiler, uint32_t *holder);
 /* An expression with no comparison, NOT, AND or OR outside brackets. */
 bool parse_operand(struct compiler *compiler, uint32_t *holder);

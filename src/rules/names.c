@@ -198,7 +198,7 @@ bool insert_find(struct program *program, struct text name, uint32_t place, uint
 {
     struct rules_binding binding = {0};
     take_prefix(&name, "DD:");
-    if (!find_binding(program, name, &binding, error))
+    if (!find_binding(program, name, &binding, error) || !binding.path)
         return false;
     for (*number = 0; *number < BUFFER_COUNT(&program->inserts, struct insert); ++*number) {
         if (strcmp(BUFFER_ITEMS(&program->inserts, struct insert)[*number].path, binding.path) == 0)

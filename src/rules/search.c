@@ -35,8 +35,8 @@ const struct row *const *search_batch(const struct file *file, const struct cell
         return NULL;
     for (size_t i = 0; i < batch->count; i++) {
         size_t size = padding_room(&file->manner, cells[i].length);
-        char *room = size ? batch_array(batch, size, 1) : NULL;
-        if (size && !room)
+        char *room = batch_array(batch, size, 1);
+        if (!room)
             return NULL;
         keys[i] = key_of(file, fit_key(&file->manner, cell_text(cells[i]), room));
     }
