@@ -285,3 +285,12 @@ def test_list_and_clear(keyway):
     keyway("cache clear").says("deleted 2 indexes")
     assert indexes(keyway) == [foreign]
     keyway("cache clear t.csv", status=2)
+
+
+def test_another_release_with_the_same_build_id_shares_no_index(keyway):
+    keyway.write("t.csv", "k,v\na,1\n")
+    assert built(keyway(GET))
+    version = keyway("--version").stdout.split()[1] + b"\0"
+    keyway.binary = keyway.write("other", keyway.binary.read_bytes().replace(version, b"9" + version[1:]))
+    keyway.binary.chmod(0o700)
+    assert built(keyway(GET))

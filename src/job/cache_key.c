@@ -49,12 +49,13 @@ static bool put_text(struct buffer *key, struct text text, struct error *error)
     return section_put(key, text.data, text.length, error);
 }
 
-/* The linker's hash of the code, since an index's layout may change with any of it. */
+/* The linker's hash of the code, since an index's layout may change with any of it. Not every linker gives
+ * one, so the release counts too. */
 static bool put_build(struct buffer *key, struct error *error)
 {
     struct build_search search = {(uintptr_t)put_build, TEXT("")};
     dl_iterate_phdr(search_object, &search);
-    return put_text(key, search.id, error);
+    return put_text(key, TEXT(KEYWAY_VERSION), error) && put_text(key, search.id, error);
 }
 
 /* An option counts unless it is known not to, so that a new one can cost a rebuild but never an answer. */
