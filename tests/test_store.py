@@ -231,3 +231,10 @@ def test_help_for_subcommands(keyway):
     assert keyway("help table load").out == keyway("table load --help").out
     keyway("table lode", status=2).says("'load'")
     keyway("table drop t --append", status=2).says("keyway table drop")
+
+
+def test_the_first_version_after_a_drop_differs_from_nothing(keyway):
+    load(keyway, "k\na\n")
+    keyway("table drop t")
+    load(keyway, "k\nb\n")
+    assert keyway("table diff t").out == "change,k\nadded,b\n"
