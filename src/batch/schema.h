@@ -7,6 +7,25 @@ enum { MOST_COLUMNS = 65536 };
 
 #define NO_COLUMN SIZE_MAX
 
+/* What is known of how a column's text spells numbers. */
+struct marks {
+    enum decimal_mark decimal;
+    bool semicolons; /* from a `;`-separated file */
+};
+
+/* Whether 1.200 may be more than a thousand. */
+static inline bool marks_group_by_point(struct marks marks)
+{
+    return marks.decimal ? marks.decimal == DECIMAL_COMMA : marks.semicolons;
+}
+
+/* What holds for a column that has values of both. */
+static inline struct marks marks_blend(struct marks a, struct marks b)
+{
+    return (struct marks){a.decimal == b.decimal ? a.decimal : DECIMAL_UNKNOWN,
+                          marks_group_by_point(a) || marks_group_by_point(b)};
+}
+
 struct column {
     struct text name; /* empty if it has none */
     enum type type;   /* number or date if the source says so, else text */
@@ -14,6 +33,8 @@ struct column {
     bool hidden;      /* has no place in the output, and unless `is_part`, no name */
     bool is_part;     /* of another column, as `a.b` is of `a` */
     size_t shadow;    /* the later, hidden column that is read and written instead of this one, or 0 */
+    bool is_added;    /* by a step */
+    struct marks marks;
 };
 
 /* Zeroed, it is empty. It owns its names. */
@@ -33,6 +54,12 @@ void schema_release(struct schema *schema);
 static inline size_t schema_current(const struct schema *schema, size_t index)
 {
     return schema->columns[index].shadow ? schema->columns[index].shadow : index;
+}
+
+/* The column that such a cell came from: one that was kept is the record's own. */
+static inline const struct column *schema_origin(const struct schema *schema, size_t index, bool kept)
+{
+    return &schema->columns[kept ? index : schema_current(schema, index)];
 }
 
 /*

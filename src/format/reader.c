@@ -31,6 +31,17 @@ static bool check_options(const struct reader_request *request, const char *name
     return true;
 }
 
+static void set_marks(struct stream *stream, const struct reader_request *request)
+{
+    enum option option = option_on(request->side, OPTION_DECIMAL);
+    struct marks marks = {DECIMAL_UNKNOWN, stream->semicolons};
+    if (options_given(request->options, option))
+        marks.decimal = options_number(request->options, option, 0) == DECIMAL_CHOICE_COMMA ? DECIMAL_COMMA
+                                                                                            : DECIMAL_POINT;
+    for (size_t i = 0; i < stream->schema.count; i++)
+        stream->schema.columns[i].marks = marks;
+}
+
 struct reader *reader_open(const char *path, const struct reader_request *request, struct error *error)
 {
     bool stated;
@@ -54,6 +65,7 @@ struct reader *reader_open(const char *path, const struct reader_request *reques
         stream_close(&reader->stream);
         return NULL;
     }
+    set_marks(&reader->stream, request);
     if (reader->chunker.input)
         reader->encoding = *input_encoding(reader->chunker.input);
     return reader;

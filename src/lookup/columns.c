@@ -69,6 +69,10 @@ static bool add_column(struct lookup_columns *columns, size_t index, struct nami
     const struct schema own = {.columns = schema->columns, .count = columns->first};
     size_t found[2], count = 0;
     columns->replaced[index] = NO_COLUMN;
+    column.is_added = true;
+    /* A dynamic table takes values from the records. */
+    if (plan_is_dynamic(columns->lookup->plan) && own.count)
+        column.marks = marks_blend(column.marks, own.columns->marks);
     if (columns->lookup->plan->existing != EXISTING_RENAME &&
         !schema_search(&own, column.name, found, &count, naming->error))
         return false;
@@ -78,6 +82,9 @@ static bool add_column(struct lookup_columns *columns, size_t index, struct nami
         return add_uniquely(naming, schema, column);
 
     columns->replaced[index] = schema_current(schema, found[0]);
+    const struct column *replaced = &schema->columns[columns->replaced[index]];
+    if (replaced->is_added)
+        column.marks = marks_blend(column.marks, replaced->marks);
     schema->columns[found[0]].shadow = schema->count;
     column.hidden = true;
     return schema_add(schema, column, naming->error);
@@ -161,7 +168,7 @@ bool lookup_columns_fill(const struct lookup_columns *columns, struct batch *bat
     return cells != NULL;
 }
 
-static size_t find_widest(const struct lookup *lookup, size_t slot, struct ruler ruler)
+size_t lookup_widest(const struct lookup *lookup, size_t slot, struct ruler ruler)
 {
     const struct table *table = &lookup->table;
     size_t widest = ruler.measure(ruler.context, row_span(lookup->miss_row, slot, 1));
@@ -188,7 +195,7 @@ bool lookup_columns_measure(const struct lookup_columns *columns, struct schema 
                        quoted(column->name).text);
             return error_hint(error, "give it one, as in --add name:30");
         }
-        size_t widest = find_widest(lookup, FIRST_ADDED_SLOT + i, ruler);
+        size_t widest = lookup_widest(lookup, FIRST_ADDED_SLOT + i, ruler);
         column->width = (uint32_t)MAX(widest, MAX(column->width, 1));
     }
     if (columns->change != NO_COLUMN)

@@ -165,6 +165,8 @@ static bool bind_additions(struct rules *rules, struct schema *schema, struct er
     for (size_t i = 0; i < program->addition_count; i++) {
         const struct addition *addition = &program->additions[i];
         added[i].column = (struct column){.name = addition->name, .width = addition->width};
+        /* A rule's text may come from any file. */
+        added[i].column.marks.semicolons = true;
     }
     rules->answers =
         (struct lookup){.plan = &rules->plan, .added = added, .added_count = program->addition_count};

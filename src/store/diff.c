@@ -18,6 +18,10 @@ static bool align_columns(struct diff *diff, struct error *error)
         for (size_t i = 0; ok && i < schema->count; i++) {
             ok = text_set_add(&names, schema->columns[i].name, &columns[i], error) &&
                  (++columns[i] < diff->schema.count || schema_add(&diff->schema, schema->columns[i], error));
+            if (ok) {
+                struct marks *marks = &diff->schema.columns[columns[i]].marks;
+                *marks = marks_blend(*marks, schema->columns[i].marks);
+            }
         }
     }
     while (ok && text_set_find(&names, diff->schema.columns[0].name) != NOT_IN_SET) {

@@ -58,7 +58,10 @@ static bool store_number(const struct fixed_writer *self, const struct slot *slo
                          struct error *error)
 {
     const struct field *field = &slot->field;
-    struct notation notation = self->notations[slot->side];
+    const struct column *origin = schema_origin(self->writer.schema, slot->column, cell.kept);
+    struct notation notation = {.option_prefix = origin->is_added ? "--table-" : "--",
+                                .decimal = origin->marks.decimal,
+                                .semicolons = origin->marks.semicolons};
     if (cell.kind == CELL_NUMBER)
         notation.decimal = DECIMAL_POINT;
     struct text text = cell_text(cell);

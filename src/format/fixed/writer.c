@@ -23,8 +23,7 @@ static bool add_inner_slot(struct fixed_writer *self, size_t column, const struc
     size_t index = self->inner_count;
     for (; index && self->slots[index - 1].field.start >= field->start; index--)
         self->slots[index] = self->slots[index - 1];
-    bool is_own = column < own_count(&self->writer) && !self->writer.schema->columns[column].shadow;
-    self->slots[index] = (struct slot){column, *field, is_own ? SIDE_INPUT : SIDE_TABLE};
+    self->slots[index] = (struct slot){column, *field};
     self->count = ++self->inner_count;
 
     for (size_t i = MAX(index, 1); i <= index + 1 && i < self->inner_count; i++) {
@@ -91,28 +90,12 @@ static bool prepare_conversion(struct fixed_writer *self, struct error *error)
     return true;
 }
 
-static struct notation notation_of(const struct writer *writer, enum side side)
-{
-    enum option option = option_on(side, OPTION_DECIMAL);
-    bool has_comma = options_number(writer->options, option, DECIMAL_CHOICE_POINT) == DECIMAL_CHOICE_COMMA;
-    return (struct notation){
-        .option_prefix = side == SIDE_INPUT ? "--" : "--table-",
-        .decimal = !options_given(writer->options, option) ? DECIMAL_UNKNOWN
-                   : has_comma                             ? DECIMAL_COMMA
-                                                           : DECIMAL_POINT,
-        /* A writer does not know the table's dialect, so it takes 1.200 from there as ambiguous. */
-        .semicolons = side == SIDE_TABLE || (writer->source && writer->source->stream.semicolons),
-    };
-}
-
 bool fixed_prepare_writer(struct writer *writer, struct error *error)
 {
     struct fixed_writer *self = (struct fixed_writer *)writer;
     const struct reader *reader = writer->source;
     self->blank = ' ';
     self->line_end = TEXT("\n");
-    self->notations[SIDE_INPUT] = notation_of(writer, SIDE_INPUT);
-    self->notations[SIDE_TABLE] = notation_of(writer, SIDE_TABLE);
     if (reader && reader->format == FORMAT_FIXED) {
         const struct fixed_reader *source = self->source = (const struct fixed_reader *)reader;
         self->framing = source->layout.framing;

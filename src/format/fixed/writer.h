@@ -7,7 +7,6 @@
 struct slot {
     size_t column;
     struct field field;
-    enum side side; /* whose file the values come from, for the notation of numbers */
 };
 
 /*
@@ -23,7 +22,6 @@ struct fixed_writer {
     enum zones zones;
     char blank;
     struct text line_end; /* for a record that has none; empty unless they are lines */
-    struct notation notations[2];
     struct slot *slots; /* the inner ones by position, then the added ones */
     size_t inner_count, count;
     size_t width, added_width;

@@ -33,7 +33,7 @@ static size_t drop_zeros(struct text *number)
 }
 
 /* decimal: ["-"] ("0" | nonzero digits) ["." digits], and for a typed number [exponent] too. */
-static bool read_number(const struct xlsx_writer *self, struct cell cell, struct item *item)
+static bool read_number(struct cell cell, struct marks marks, struct item *item)
 {
     struct text rest = cell_text(cell);
     bool is_typed = cell.kind == CELL_NUMBER, negative = scan_byte(&rest, '-'),
@@ -53,7 +53,7 @@ static bool read_number(const struct xlsx_writer *self, struct cell cell, struct
     if (rest.length || !whole || (is_small && whole > 1) || places > MOST_PLACES ||
         whole - (is_typed && is_small) + places - zeros > CELL_DIGITS)
         return false;
-    if (!is_typed && ((negative && !digits) || (self->groups_by_point && places == 3)))
+    if (!is_typed && ((negative && !digits) || (places == 3 && marks_group_by_point(marks))))
         return false;
 
     int power = (sign < 0 ? -(int)exponent : (int)exponent) - (int)places;
@@ -83,12 +83,12 @@ static bool read_date(struct cell cell, struct item *item)
     return true;
 }
 
-static struct item item_of(const struct xlsx_writer *self, struct cell cell, bool stays_text)
+static struct item item_of(struct cell cell, struct marks marks, bool stays_text)
 {
     struct item item = {.kind = cell.length ? ITEM_TEXT : ITEM_EMPTY};
     if (!cell.length || (cell.kind == CELL_DATE && read_date(cell, &item)) ||
         ((cell.kind == CELL_NUMBER || (cell.kind == CELL_TEXT && !stays_text)) &&
-         read_number(self, cell, &item)))
+         read_number(cell, marks, &item)))
         return item;
     if (cell.kind == CELL_BOOLEAN)
         return (struct item){.number = cell.data[0] == 't', .kind = ITEM_BOOLEAN};
@@ -175,8 +175,9 @@ static bool xlsx_render(struct writer *writer, struct batch *batch, struct buffe
                 continue;
             struct cell cell = columns[column][record];
             bool stays_text = column < self->typed_width && (!schema->columns[column].shadow || cell.kept);
+            struct marks marks = schema_origin(schema, column, cell.kept)->marks;
             enum outcome outcome =
-                append_item(item_of(self, cell, stays_text), cell_text(cell), out, batch->error);
+                append_item(item_of(cell, marks, stays_text), cell_text(cell), out, batch->error);
             if (outcome == NO_MEMORY)
                 return false;
             if (outcome == TOO_LONG) {
@@ -230,12 +231,6 @@ static bool check_destination(const struct writer *writer, struct error *error)
     return error_hint(error, "give --to csv to see the records, or -o FILE.xlsx");
 }
 
-static bool has_decimal_comma(const struct options *options, enum side side)
-{
-    return options_number(options, option_on(side, OPTION_DECIMAL), DECIMAL_CHOICE_POINT) ==
-           DECIMAL_CHOICE_COMMA;
-}
-
 bool xlsx_prepare_writer(struct writer *writer, struct error *error)
 {
     struct xlsx_writer *self = (struct xlsx_writer *)writer;
@@ -243,9 +238,6 @@ bool xlsx_prepare_writer(struct writer *writer, struct error *error)
     const struct reader *source = writer->source;
     writer->keeps_kinds = writer->renders_items = true;
     self->has_header = !options_given(options, OPTION_NO_HEADER) && !options_given(options, OPTION_COLUMNS);
-    self->groups_by_point = has_decimal_comma(options, SIDE_INPUT) ||
-                            has_decimal_comma(options, SIDE_TABLE) ||
-                            (source && source->stream.semicolons && !options_given(options, OPTION_DECIMAL));
     if (source && (source->format == FORMAT_XLSX || format_stays(source->format, FORMAT_JSON)))
         self->typed_width = source->stream.schema.count;
     for (size_t column = 0; column < writer->schema->count; column++)

@@ -25,7 +25,6 @@ extern const struct writer_operations xlsx_writer_operations;
 struct xlsx_writer {
     struct writer writer;
     bool has_header;
-    bool groups_by_point; /* so that 1.200 may be more than a thousand */
     size_t width;
     size_t typed_width; /* of the first columns, whose text is text at its source too */
     struct sheet_writer *sheet;
