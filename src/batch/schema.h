@@ -8,22 +8,22 @@ enum { MOST_COLUMNS = 65536 };
 #define NO_COLUMN SIZE_MAX
 
 /* What is known of how a column's text spells numbers. */
-struct marks {
+struct number_marks {
     enum decimal_mark decimal;
     bool semicolons; /* from a `;`-separated file */
 };
 
 /* Whether 1.200 may be more than a thousand. */
-static inline bool marks_group_by_point(struct marks marks)
+static inline bool number_marks_group_by_point(struct number_marks marks)
 {
     return marks.decimal ? marks.decimal == DECIMAL_COMMA : marks.semicolons;
 }
 
 /* What holds for a column that has values of both. */
-static inline struct marks marks_blend(struct marks a, struct marks b)
+static inline struct number_marks number_marks_blend(struct number_marks a, struct number_marks b)
 {
-    return (struct marks){a.decimal == b.decimal ? a.decimal : DECIMAL_UNKNOWN,
-                          marks_group_by_point(a) || marks_group_by_point(b)};
+    return (struct number_marks){a.decimal == b.decimal ? a.decimal : DECIMAL_UNKNOWN,
+                                 number_marks_group_by_point(a) || number_marks_group_by_point(b)};
 }
 
 struct column {
@@ -34,7 +34,7 @@ struct column {
     bool is_part;     /* of another column, as `a.b` is of `a` */
     size_t shadow;    /* the later, hidden column that is read and written instead of this one, or 0 */
     bool is_added;    /* by a step */
-    struct marks marks;
+    struct number_marks marks;
 };
 
 /* Zeroed, it is empty. It owns its names. */

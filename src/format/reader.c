@@ -34,7 +34,7 @@ static bool check_options(const struct reader_request *request, const char *name
 static void set_marks(struct stream *stream, const struct reader_request *request)
 {
     enum option option = option_on(request->side, OPTION_DECIMAL);
-    struct marks marks = {DECIMAL_UNKNOWN, stream->semicolons};
+    struct number_marks marks = {DECIMAL_UNKNOWN, stream->semicolons};
     if (options_given(request->options, option))
         marks.decimal = options_number(request->options, option, 0) == DECIMAL_CHOICE_COMMA ? DECIMAL_COMMA
                                                                                             : DECIMAL_POINT;

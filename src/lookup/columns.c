@@ -72,7 +72,7 @@ static bool add_column(struct lookup_columns *columns, size_t index, struct nami
     column.is_added = true;
     /* A dynamic table takes values from the records. */
     if (plan_is_dynamic(columns->lookup->plan) && own.count)
-        column.marks = marks_blend(column.marks, own.columns->marks);
+        column.marks = number_marks_blend(column.marks, own.columns->marks);
     if (columns->lookup->plan->existing != EXISTING_RENAME &&
         !schema_search(&own, column.name, found, &count, naming->error))
         return false;
@@ -84,7 +84,7 @@ static bool add_column(struct lookup_columns *columns, size_t index, struct nami
     columns->replaced[index] = schema_current(schema, found[0]);
     const struct column *replaced = &schema->columns[columns->replaced[index]];
     if (replaced->is_added)
-        column.marks = marks_blend(column.marks, replaced->marks);
+        column.marks = number_marks_blend(column.marks, replaced->marks);
     schema->columns[found[0]].shadow = schema->count;
     column.hidden = true;
     return schema_add(schema, column, naming->error);

@@ -78,7 +78,8 @@ static bool add_column(const struct binder *binder, const struct comparand *sour
     if (!full)
         return false;
     column.name = text_of(full);
-    column.marks = (struct marks){source->spelling.notation.decimal, source->spelling.notation.semicolons};
+    column.marks =
+        (struct number_marks){source->spelling.notation.decimal, source->spelling.notation.semicolons};
     column.width = addition->width ? addition->width : column.width;
     lookup->added[lookup->added_count++] =
         (struct added){column, addition->stated, NULL, addition->width != 0};

@@ -19,8 +19,8 @@ static bool align_columns(struct diff *diff, struct error *error)
             ok = text_set_add(&names, schema->columns[i].name, &columns[i], error) &&
                  (++columns[i] < diff->schema.count || schema_add(&diff->schema, schema->columns[i], error));
             if (ok) {
-                struct marks *marks = &diff->schema.columns[columns[i]].marks;
-                *marks = marks_blend(*marks, schema->columns[i].marks);
+                struct number_marks *marks = &diff->schema.columns[columns[i]].marks;
+                *marks = number_marks_blend(*marks, schema->columns[i].marks);
             }
         }
     }

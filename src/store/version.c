@@ -56,7 +56,7 @@ static bool decode_columns(struct version *version, struct text bytes, struct er
             !varint_take(&bytes, &width))
             return store_fail_damaged(version->table->store, "a table's list of columns", error);
         struct column column = {.name = name, .type = types[type], .width = (uint32_t)width};
-        column.marks = (struct marks){version->convention.decimal, version->convention.semicolons};
+        column.marks = (struct number_marks){version->convention.decimal, version->convention.semicolons};
         if (!schema_add(&version->schema, column, error))
             return false;
     }

@@ -33,7 +33,7 @@ static size_t drop_zeros(struct text *number)
 }
 
 /* decimal: ["-"] ("0" | nonzero digits) ["." digits], and for a typed number [exponent] too. */
-static bool read_number(struct cell cell, struct marks marks, struct item *item)
+static bool read_number(struct cell cell, struct number_marks marks, struct item *item)
 {
     struct text rest = cell_text(cell);
     bool is_typed = cell.kind == CELL_NUMBER, negative = scan_byte(&rest, '-'),
@@ -53,7 +53,7 @@ static bool read_number(struct cell cell, struct marks marks, struct item *item)
     if (rest.length || !whole || (is_small && whole > 1) || places > MOST_PLACES ||
         whole - (is_typed && is_small) + places - zeros > CELL_DIGITS)
         return false;
-    if (!is_typed && ((negative && !digits) || (places == 3 && marks_group_by_point(marks))))
+    if (!is_typed && ((negative && !digits) || (places == 3 && number_marks_group_by_point(marks))))
         return false;
 
     int power = (sign < 0 ? -(int)exponent : (int)exponent) - (int)places;
@@ -83,7 +83,7 @@ static bool read_date(struct cell cell, struct item *item)
     return true;
 }
 
-static struct item item_of(struct cell cell, struct marks marks, bool stays_text)
+static struct item item_of(struct cell cell, struct number_marks marks, bool stays_text)
 {
     struct item item = {.kind = cell.length ? ITEM_TEXT : ITEM_EMPTY};
     if (!cell.length || (cell.kind == CELL_DATE && read_date(cell, &item)) ||
@@ -175,7 +175,7 @@ static bool xlsx_render(struct writer *writer, struct batch *batch, struct buffe
                 continue;
             struct cell cell = columns[column][record];
             bool stays_text = column < self->typed_width && (!schema->columns[column].shadow || cell.kept);
-            struct marks marks = schema_origin(schema, column, cell.kept)->marks;
+            struct number_marks marks = schema_origin(schema, column, cell.kept)->marks;
             enum outcome outcome =
                 append_item(item_of(cell, marks, stays_text), cell_text(cell), out, batch->error);
             if (outcome == NO_MEMORY)
