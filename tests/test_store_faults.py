@@ -71,7 +71,7 @@ def test_concurrent_loads_all_land(keyway):
     assert values[::3] == values[1::3] == values[2::3]
 
 
-def test_a_load_in_progress_blocks_no_reader_and_holds_back_a_load(keyway):
+def test_a_slow_message_holds_back_nobody(keyway):
     keyway("table load t", stdin="k,v\na,1\n")
     keyway.write("more.csv", "k,v\nb,2\n")
     rows = table("x" * 100)
@@ -79,11 +79,34 @@ def test_a_load_in_progress_blocks_no_reader_and_holds_back_a_load(keyway):
         first = stack.enter_context(keyway.start("table load t", bufsize=-1))
         first.stdin.write(rows.encode())
         first.stdin.flush()
-        second = stack.enter_context(keyway.start("table load t more.csv --append"))
-        assert export(keyway) == "k,v\na,1\n"
+        keyway("table load t more.csv --append")
+        assert export(keyway) == "k,v\na,1\nb,2\n"
         first.stdin.close()
-        assert (first.wait(), second.wait()) == (0, 0)
-    assert export(keyway) == rows + "b,2\n"
+        assert first.wait() == 0
+    assert export(keyway) == rows
+
+
+def test_a_writer_blocks_no_reader_and_holds_back_a_load(keyway):
+    keyway("table load t", stdin="k,v\na,1\n")
+    keyway.write("more.csv", "k,v\nb,2\n")
+    with closing(sqlite3.connect(keyway.folder / "store.db")) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        with keyway.start("table load t more.csv --append") as load:
+            seen = export(keyway)
+            writer.rollback()
+            assert (seen, load.wait()) == ("k,v\na,1\n", 0)
+    assert export(keyway) == "k,v\na,1\nb,2\n"
+
+
+def test_a_write_back_can_feed_a_load(keyway):
+    keyway("table load t", stdin="k,v\na,1\n")
+    keyway.write("r.csv", table("x" * 100))
+    with keyway.start("enrich r.csv --table store:t --on k --dynamic upsert --write-back") as sender:
+        try:
+            loaded = keyway("table load facts /dev/fd/" + str(pipe := sender.stdout.fileno()), pass_fds=[pipe])
+            assert (loaded.out, sender.wait()) == ("added 40000, removed 0, kept 0, version 1\n", 0)
+        finally:
+            sender.kill()
 
 
 def test_a_reader_keeps_its_version_through_a_drop(keyway):

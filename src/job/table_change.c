@@ -1,6 +1,7 @@
 /* The commands that change the store. */
 #include "job/table.h"
 
+#include "io/spool.h"
 #include "job/cache_folder.h"
 #include "job/table_target.h"
 #include "store/history.h"
@@ -41,6 +42,24 @@ static struct source *find_message(const struct job *job, struct error *error)
     return source_create(options, SIDE_INPUT, name, job->observer, error);
 }
 
+static const char *spool_message(void *copy, const char *name, struct error *error)
+{
+    return spool_stream(copy, name, error);
+}
+
+/* The message is whole before the load takes its turn, as whoever sends it may be waiting for the store too.
+ */
+static struct stream *open_message(struct source *source, struct reader_request *request,
+                                   struct download *copy, struct error *error)
+{
+    source->dry_run = options_given(source->options, OPTION_DRY_RUN);
+    if (source->kind == SOURCE_FILE && !source->dry_run) {
+        request->fetch = spool_message;
+        request->fetch_context = copy;
+    }
+    return source->operations->open(source, request, error);
+}
+
 bool job_table_load(const struct job *job, struct table_change *change, struct error *error)
 {
     const struct options *options = job->options;
@@ -49,8 +68,8 @@ bool job_table_load(const struct job *job, struct table_change *change, struct e
     struct load_order order = {NULL, options, table_job_threads(job), job->observer};
     struct table_target target = {0};
     struct source *source = NULL;
+    struct download copy = {0};
     bool dry_run = options_given(options, OPTION_DRY_RUN);
-    /* The message has begun before the load takes its turn, as whoever sends it may be loading too. */
     bool ok =
         table_target_read(&target, job, 0, 1, error) &&
         refuse_pair(options, OPTION_KEY, OPTION_APPEND, "--key appends the rows with new keys by itself",
@@ -58,12 +77,13 @@ bool job_table_load(const struct job *job, struct table_change *change, struct e
         refuse_pair(options, OPTION_DRY_RUN, OPTION_PRE_SQL, "a dry run may change nothing", error) &&
         refuse_pair(options, OPTION_DRY_RUN, OPTION_EXPORT_SQL, "a dry run may change nothing", error) &&
         (source = find_message(job, error)) &&
-        (order.message = source->operations->open(source, &request, error)) &&
+        (order.message = open_message(source, &request, &copy, error)) &&
         (target.store = store_open(options, dry_run ? STORE_READ : STORE_CREATE, error)) &&
         catalog_look_up(target.store, target.name, &target.table, error) &&
         catalog_check_version(&target.table, options, error) &&
         load_message(&target.table, &order, &change->entry, &change->changed, error);
     stream_close(order.message);
+    download_release(&copy);
     ok = ok && commit(&target, change, error);
     table_target_release(&target);
     ok = ok &&
