@@ -183,3 +183,16 @@ def test_a_dropped_table_leaves_no_bytes_and_starts_afresh(keyway):
     ]
     keyway("table load t", stdin="k\nb\n")
     assert keyway("table diff t").out == "change,k\nadded,b\n"
+
+
+def test_a_long_lookup_lets_the_log_be_emptied(keyway):
+    keyway("table load t", stdin="k,w\n1,old\n")
+    keyway.write("r.csv", table("x" * 100))
+    for _ in "built", "mapped":
+        with keyway.start("enrich r.csv --table store:t --on k") as lookup:
+            start = lookup.stdout.read(1)
+            keyway("table load other --append", stdin="k\n1\n")
+            with closing(sqlite3.connect(keyway.folder / "store.db", timeout=0)) as store:
+                (busy, *_) = store.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            assert b",old\n" in start + lookup.stdout.read()
+        assert not busy

@@ -86,6 +86,11 @@ bool stored_is_latest(const struct source *source)
     return self->version.number == self->table.last_version;
 }
 
+bool stored_end_reading(struct source *source, struct error *error)
+{
+    return store_commit(((struct stored_source *)source)->store, error);
+}
+
 static bool describe_changes(struct stored_source *self, const struct spans *removed,
                              struct stored_changes *changes, struct error *error)
 {

@@ -28,6 +28,9 @@ bool stored_changes_since(struct source *source, struct text stamp, uint64_t mos
 /* Whether the source follows the table, and does not name a version that another has followed. */
 bool stored_is_latest(const struct source *source);
 
+/* Lets the store's log be emptied while a run goes on. Afterwards the source can only be closed. */
+bool stored_end_reading(struct source *source, struct error *error);
+
 struct stored_row {
     uint64_t line;            /* of the row that it replaces, in place; 0 to append it */
     const struct cell *cells; /* one for each of the table's columns */
