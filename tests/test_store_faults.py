@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
+import pytest
 from seeded import seeds
 
 
@@ -196,3 +197,15 @@ def test_a_long_lookup_lets_the_log_be_emptied(keyway):
                 (busy, *_) = store.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             assert b",old\n" in start + lookup.stdout.read()
         assert not busy
+
+
+def test_a_keyed_message_that_outgrows_memory_gets_a_hint(keyway):
+    if b"san_init" in keyway.binary.read_bytes():
+        pytest.skip("a sanitizer needs more than any limit on data")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (32 << 20, 32 << 20))
+
+    keyway("table load t", stdin="k,v\na,1\n")
+    keyway.write("m.csv", table("x" * 1000))
+    keyway("table load t m.csv --key k --threads 1", status=1, preexec_fn=limit).says("memory", "in parts")

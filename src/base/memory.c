@@ -7,7 +7,7 @@
 static void *checked(void *memory, struct error *error)
 {
     if (!memory)
-        fail(error, "out of memory");
+        fail(error, OUT_OF_MEMORY);
     return memory;
 }
 
