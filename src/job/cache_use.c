@@ -88,7 +88,7 @@ static bool lay_over(struct disk_cache *cache, struct lookup *lookup, struct err
         return false;
     if (!changes.reachable)
         return fail(why, "the table has changed too much for an overlay");
-    struct table_change change = {changes.removed, changes.removed_count, changes.added};
+    struct overlay_change change = {changes.removed, changes.removed_count, changes.added};
     bool ok = overlay_build(lookup, &cache->image, &change, why) || error_place(why, "no overlay");
     stream_close(changes.added);
     if (ok)

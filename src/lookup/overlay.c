@@ -11,7 +11,7 @@ struct overlaying {
     struct lookup *lookup;
     struct table *table;
     struct image *image;
-    const struct table_change *change;
+    const struct overlay_change *change;
     uint64_t limit;
     uint64_t saved_rows;
     struct text_set touched; /* first the keys of added rows */
@@ -53,7 +53,7 @@ static bool take_added(struct overlaying *self)
 {
     struct lookup *lookup = self->lookup;
     struct table *table = self->table;
-    const struct table_change *change = self->change;
+    const struct overlay_change *change = self->change;
     struct buffer lines = {0};
     struct intake intake = {lookup, table, lookup->slots, .with_keys = true, .lines = &lines};
     struct tally tally = {0};
@@ -249,7 +249,7 @@ static bool load_copies(struct overlaying *self)
     return ok;
 }
 
-bool overlay_build(struct lookup *lookup, struct image *image, const struct table_change *change,
+bool overlay_build(struct lookup *lookup, struct image *image, const struct overlay_change *change,
                    struct error *error)
 {
     if (!lookup->roster)

@@ -12,7 +12,7 @@
 
 #include "lookup/image.h"
 
-struct table_change {
+struct overlay_change {
     const uint64_t *removed; /* lines of the saved version, rising; they outlive the lookup's use */
     size_t removed_count;
     struct stream *added; /* in order, with their present lines */
@@ -26,7 +26,7 @@ uint64_t overlay_limit(const struct lookup *lookup);
  * fault too, which that load will report in its place; the error then says why, and the image must be
  * detached.
  */
-bool overlay_build(struct lookup *lookup, struct image *image, const struct table_change *change,
+bool overlay_build(struct lookup *lookup, struct image *image, const struct overlay_change *change,
                    struct error *error);
 
 /* Replaces the answers of the keys that are touched. */

@@ -1,6 +1,6 @@
 #include "store/history.h"
 
-#include "store/filter.h"
+#include "store/bloom.h"
 #include "store/query.h"
 
 #include <inttypes.h>
@@ -87,7 +87,7 @@ bool history_prune(const struct stored_table *table, uint64_t keep, uint64_t *pr
         return false;
     *pruned = query_number(&count, 0);
     if (!*pruned)
-        return filters_delete(table, error);
+        return blooms_delete(table, error);
     return query_run(store, "DELETE FROM versions WHERE table_id = ? AND number < ?",
                      WITH(NUMBER(table->id), NUMBER(first_kept)), error) &&
            query_run(store,
@@ -97,5 +97,5 @@ bool history_prune(const struct stored_table *table, uint64_t keep, uint64_t *pr
            delete_blocks(table, first_kept, error) &&
            (keep || query_run(store, "UPDATE tables SET incarnation = 0 WHERE id = ?",
                               WITH(NUMBER(table->id)), error)) &&
-           filters_delete(table, error);
+           blooms_delete(table, error);
 }

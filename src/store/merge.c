@@ -1,6 +1,6 @@
 #include "store/merge.h"
 
-#include "store/filter.h"
+#include "store/bloom.h"
 #include "store/packed.h"
 #include "store/scan.h"
 
@@ -89,7 +89,7 @@ static bool search_table(struct search *search, const struct version *old, const
     struct stream *whole = scan_open(old, &old->spans, error), *part = NULL;
     bool ok =
         whole && selection_read(&search->selection, options, whole, &old->schema, arena, error) &&
-        filters_narrow(old, &search->selection.keying, &search->merge->keys, threads, &candidates, error) &&
+        blooms_narrow(old, &search->selection.keying, &search->merge->keys, threads, &candidates, error) &&
         (part = scan_open(old, &candidates, error));
     struct step *steps[] = {&search->step};
     struct pipeline pipeline = {part, steps, 1, old->schema.count, false, threads, NULL};

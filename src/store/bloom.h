@@ -12,7 +12,7 @@
 #include "store/version.h"
 
 /* Picks the version's spans that may hold any of `keys`: all of them, where filters would not pay. */
-bool filters_narrow(const struct version *version, const struct keying *keying, const struct text_set *keys,
-                    unsigned threads, struct spans *candidates, struct error *error);
+bool blooms_narrow(const struct version *version, const struct keying *keying, const struct text_set *keys,
+                   unsigned threads, struct spans *candidates, struct error *error);
 
-bool filters_delete(const struct stored_table *table, struct error *error);
+bool blooms_delete(const struct stored_table *table, struct error *error);

@@ -1,4 +1,4 @@
-#include "store/filter.h"
+#include "store/bloom.h"
 
 #include "base/hash.h"
 #include "pipeline/pipeline.h"
@@ -23,7 +23,7 @@ struct bloom {
     uint64_t words[];
 };
 
-struct filters {
+struct blooms {
     struct step step;
     const struct version *version;
     const struct keying *keying;
@@ -67,7 +67,7 @@ static uint64_t bloom_bits(uint64_t hash)
     return bits;
 }
 
-static const struct bloom **bloom_slot(const struct filters *self, size_t number)
+static const struct bloom **bloom_slot(const struct blooms *self, size_t number)
 {
     return BUFFER_ITEMS(&self->blooms, const struct bloom *) + number;
 }
@@ -93,7 +93,7 @@ static const char *file_path(const struct stored_table *table, struct error *err
 }
 
 /* Gives the number of each span's filter. */
-static bool name_filters(struct filters *self, size_t *numbers, struct error *error)
+static bool name_filters(struct blooms *self, size_t *numbers, struct error *error)
 {
     const struct stored_table *table = self->version->table;
     for (size_t i = 0; i < spans_count(&self->version->spans); i++) {
@@ -114,7 +114,7 @@ static bool name_filters(struct filters *self, size_t *numbers, struct error *er
 }
 
 /* A file that cannot be read is as good as none. */
-static void read_file(struct filters *self, const char *path)
+static void read_file(struct blooms *self, const char *path)
 {
     struct stat status;
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
@@ -143,7 +143,7 @@ static void read_file(struct filters *self, const char *path)
 static bool make_filters(struct step *step, void *state, struct batch *batch, struct flow flow)
 {
     (void)state;
-    struct filters *self = (struct filters *)step;
+    struct blooms *self = (struct blooms *)step;
     const struct key *keys = keys_read(self->keying, batch);
     uint64_t *hashes = keys ? batch_array(batch, batch->count, sizeof *hashes) : NULL;
     if (!hashes)
@@ -171,7 +171,7 @@ static bool make_filters(struct step *step, void *state, struct batch *batch, st
     return true;
 }
 
-static bool make_missing(struct filters *self, const size_t *numbers, unsigned threads, struct error *error)
+static bool make_missing(struct blooms *self, const size_t *numbers, unsigned threads, struct error *error)
 {
     const struct stored_table *table = self->version->table;
     for (size_t i = 0, next = 0; i < spans_count(&self->version->spans); i++) {
@@ -194,7 +194,7 @@ static bool make_missing(struct filters *self, const size_t *numbers, unsigned t
 }
 
 /* Adds the new filters, or starts afresh when most of the file is of no use. Failing costs only time. */
-static void write_file(const struct filters *self, const char *path)
+static void write_file(const struct blooms *self, const char *path)
 {
     size_t needed = 0;
     for (size_t i = 0; i < text_set_count(&self->names); i++)
@@ -213,7 +213,7 @@ static void write_file(const struct filters *self, const char *path)
     close(file);
 }
 
-static bool pick_spans(struct filters *self, const size_t *numbers, const struct text_set *keys,
+static bool pick_spans(struct blooms *self, const size_t *numbers, const struct text_set *keys,
                        struct spans *candidates, struct error *error)
 {
     bool *passes = arena_array(&self->arena, text_set_count(&self->names), sizeof *passes, error);
@@ -231,20 +231,20 @@ static bool pick_spans(struct filters *self, const size_t *numbers, const struct
 }
 
 /* A time zone's rules change from year to year, and with them the keys. */
-static bool filters_pay(const struct version *version, const struct keying *keying,
-                        const struct text_set *keys)
+static bool blooms_pay(const struct version *version, const struct keying *keying,
+                       const struct text_set *keys)
 {
     return keying->count && !keying->parts->spelling.notation.zone &&
            version->spans.row_count >= LEAST_ROWS && text_set_count(keys) <= MOST_KEYS;
 }
 
-bool filters_narrow(const struct version *version, const struct keying *keying, const struct text_set *keys,
-                    unsigned threads, struct spans *candidates, struct error *error)
+bool blooms_narrow(const struct version *version, const struct keying *keying, const struct text_set *keys,
+                   unsigned threads, struct spans *candidates, struct error *error)
 {
     static const struct step_operations operations = {.apply = make_filters};
-    if (!filters_pay(version, keying, keys))
+    if (!blooms_pay(version, keying, keys))
         return spans_subtract(candidates, &version->spans, &(struct spans){0}, error);
-    struct filters self = {{.operations = &operations}, version, keying, .signature = sign(keying)};
+    struct blooms self = {{.operations = &operations}, version, keying, .signature = sign(keying)};
     const char *path = file_path(version->table, error);
     size_t *numbers = arena_array(&self.arena, spans_count(&version->spans), sizeof *numbers, error);
     bool ok = path && numbers && name_filters(&self, numbers, error);
@@ -265,7 +265,7 @@ bool filters_narrow(const struct version *version, const struct keying *keying, 
     return ok;
 }
 
-bool filters_delete(const struct stored_table *table, struct error *error)
+bool blooms_delete(const struct stored_table *table, struct error *error)
 {
     const char *path = file_path(table, error);
     return path && (unlink(path) == 0 || errno == ENOENT ||
