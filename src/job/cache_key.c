@@ -1,7 +1,7 @@
 #include "job/cache_key.h"
 
 #include "base/hash.h"
-#include "lookup/image.h"
+#include "base/section.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

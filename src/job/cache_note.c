@@ -1,5 +1,7 @@
 #include "job/cache_note.h"
 
+#include "base/section.h"
+
 bool cache_note_write(const struct cache_note *note, struct buffer *out, struct error *error)
 {
     const struct text parts[] = {

@@ -12,11 +12,6 @@
 #include "lookup/lookup.h"
 #include "table/marks.h"
 
-/* A section is a length and that many bytes, then zeros up to a multiple of 8; at least one. */
-bool section_put(struct buffer *out, const void *bytes, size_t size, struct error *error);
-/* Takes the next off `rest`. It is empty if there is none. */
-struct text section_take(struct text *rest);
-
 /* This may add to the table's region. */
 bool image_write(struct lookup *lookup, struct text note, int file, unsigned threads, struct error *error);
 
