@@ -1,6 +1,7 @@
 /* From options to a finished run. The command line is a thin caller of this. */
 #pragma once
 
+#include "base/thread.h"
 #include "pipeline/sink.h"
 #include "rules/rules.h"
 
@@ -60,6 +61,12 @@ struct job {
     size_t binding_count;
     const char *folder; /* that paths in rules are relative to; NULL for the working one */
 };
+
+static inline unsigned job_threads(const struct job *job)
+{
+    unsigned threads = (unsigned)options_number(job->options, OPTION_THREADS, 0);
+    return threads ? threads : threads_allowed();
+}
 
 /* Takes the input through every step, in one pass. */
 bool job_enrich(const struct job *job, struct report *report, struct error *error);

@@ -17,7 +17,7 @@ static const struct lookup *load(const void *job, struct source *source, const s
     }
     loaded->job = *(const struct job *)job;
     loaded->job.outputs = NULL; /* the rules have told them of their files already */
-    unsigned threads = (unsigned)options_number(loaded->job.options, OPTION_THREADS, threads_allowed());
+    unsigned threads = job_threads(job);
     struct reference *reference = &loaded->reference;
     return reference_adopt(reference, &loaded->job, plan, source, threads, error) &&
                    reference_load(reference, (struct lookup_wishes){0}, NULL, error)

@@ -65,7 +65,7 @@ bool job_table_load(const struct job *job, struct table_change *change, struct e
     const struct options *options = job->options;
     struct reader_request request = {
         .options = options, .side = SIDE_INPUT, .every_column = true, .is_message = true};
-    struct load_order order = {NULL, options, table_job_threads(job), job->observer};
+    struct load_order order = {NULL, options, job_threads(job), job->observer};
     struct table_target target = {0};
     struct source *source = NULL;
     struct download copy = {0};

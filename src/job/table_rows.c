@@ -1,6 +1,5 @@
 #include "job/table_rows.h"
 
-#include "job/table_target.h"
 #include "pipeline/sink.h"
 
 enum { BATCH_CELLS = 16384, BATCH_SIZE = 256 << 10 };
@@ -66,7 +65,7 @@ static bool run_step(const struct job *job, struct stream *stream, struct step *
         .steps = &step,
         .step_count = 1,
         .width = stream->schema.count,
-        .threads = table_job_threads(job),
+        .threads = job_threads(job),
         .observer = job->observer,
     };
     return pipeline_run(&pipeline, &(struct tally){0}, error);

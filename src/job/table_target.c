@@ -1,7 +1,5 @@
 #include "job/table_target.h"
 
-#include "base/thread.h"
-
 #include <stdlib.h>
 
 static bool read_version(const char *word, uint64_t *version, struct error *error)
@@ -49,10 +47,4 @@ void table_target_release(struct table_target *target)
 {
     store_close(target->store);
     arena_release(&target->arena);
-}
-
-unsigned table_job_threads(const struct job *job)
-{
-    unsigned threads = (unsigned)options_number(job->options, OPTION_THREADS, 0);
-    return threads ? threads : threads_allowed();
 }

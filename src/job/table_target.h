@@ -20,5 +20,3 @@ bool table_target_read(struct table_target *target, const struct job *job, size_
 bool table_target_find(struct table_target *target, const struct job *job, enum store_access access,
                        struct error *error);
 void table_target_release(struct table_target *target);
-
-unsigned table_job_threads(const struct job *job);
