@@ -1,6 +1,7 @@
 #include "job/cache_folder.h"
 
 #include "base/hash.h"
+#include "io/folder.h"
 #include "options/amount.h"
 
 #include <dirent.h>
@@ -16,38 +17,18 @@
 
 #define PART_SUFFIX ".part"
 
-static bool find_path(char path[PATH_MAX])
-{
-    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (base && *base)
-        return snprintf(path, PATH_MAX, "%s/keyway", base) < PATH_MAX;
-    return home && *home && snprintf(path, PATH_MAX, "%s/.cache/keyway", home) < PATH_MAX;
-}
-
-/* Opening the last one tells whether this worked. */
-static void make_folders(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    mkdir(path, S_IRWXU);
-}
-
 int cache_folder_open(bool create, struct error *error)
 {
     char path[PATH_MAX];
     struct stat status;
     error->kind = ERROR_NONE;
-    if (!find_path(path)) {
+    if (!folder_user_path(USER_CACHE, "keyway", path)) {
         if (create)
             fail(error, "there is no cache folder: neither XDG_CACHE_HOME nor HOME names one");
         return -1;
     }
-    if (create)
-        make_folders(path);
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool ready = !create || (folder_make_parents(path) && (mkdir(path, S_IRWXU) == 0 || errno == EEXIST));
+    int folder = ready ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (folder < 0 && !create && (errno == ENOENT || errno == ENOTDIR))
         return -1;
     if (folder < 0 || fstat(folder, &status))
@@ -124,13 +105,6 @@ bool cache_folder_list(int folder, struct buffer *files, struct error *error)
     return ok;
 }
 
-static bool still_named(int folder, const char *name, int file)
-{
-    struct stat named, held;
-    return fstatat(folder, name, &named, AT_SYMLINK_NOFOLLOW) == 0 && fstat(file, &held) == 0 &&
-           named.st_ino == held.st_ino;
-}
-
 /* A part goes only if its builder has died, which is when nobody holds its lock. */
 static bool delete_file(int folder, const struct cache_file *file, struct error *error)
 {
@@ -138,11 +112,10 @@ static bool delete_file(int folder, const struct cache_file *file, struct error 
     if (!file->partial)
         return unlinkat(folder, name, 0) == 0 || errno == ENOENT ||
                fail_system(error, "cannot delete %s from the cache folder", name);
-    int part = openat(folder, name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    int part = folder_lock_file(folder, name, O_NOFOLLOW, LOCK_EX | LOCK_NB);
     if (part < 0)
         return true;
-    if (flock(part, LOCK_EX | LOCK_NB) == 0 && still_named(folder, name, part))
-        unlinkat(folder, name, 0);
+    unlinkat(folder, name, 0);
     close(part);
     return true;
 }
@@ -202,21 +175,14 @@ static struct phrase part_name(const struct cache_name *name)
 
 int cache_part_claim(int folder, const struct cache_name *name, struct error *error)
 {
-    struct phrase part = part_name(name);
-    /* Whoever held the lock has renamed or deleted the file, unless they died. */
-    for (bool ok = true; ok;) {
-        int file = openat(folder, part.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
-        ok = file >= 0 && TEMP_FAILURE_RETRY(flock(file, LOCK_EX)) == 0;
-        if (ok && still_named(folder, part.text, file)) {
-            ok = lseek(file, 0, SEEK_END) == 0 || (ftruncate(file, 0) == 0 && lseek(file, 0, SEEK_SET) == 0);
-            if (ok)
-                return file;
-        }
-        if (!ok)
-            fail_system(error, "cannot write in the cache folder");
-        if (file >= 0)
-            close(file);
-    }
+    int file = folder_lock_file(folder, part_name(name).text, O_CREAT | O_NOFOLLOW, LOCK_EX);
+    /* It has bytes only if its last builder died. */
+    if (file >= 0 &&
+        (lseek(file, 0, SEEK_END) == 0 || (ftruncate(file, 0) == 0 && lseek(file, 0, SEEK_SET) == 0)))
+        return file;
+    fail_system(error, "cannot write in the cache folder");
+    if (file >= 0)
+        close(file);
     error_hint(error, "set XDG_CACHE_HOME to a folder that you can write in");
     return -1;
 }

@@ -6,6 +6,7 @@
  *   finds that the name leads to another file, and locks that.
  */
 #include "base/hash.h"
+#include "io/folder.h"
 #include "io/path.h"
 #include "source/write_back.h"
 #include "source/write_back_text.h"
@@ -80,15 +81,9 @@ static bool open_file(struct write_back *base, struct outputs *outputs, struct e
 static bool take_lock(struct file_write_back *self, struct error *error)
 {
     const char *path = self->base.source->name;
-    for (struct stat locked, named;; close(self->lock)) {
-        /* For writing, as an exclusive lock over NFS needs. */
-        self->lock = open(path, O_RDWR | O_CLOEXEC);
-        if (self->lock < 0 || TEMP_FAILURE_RETRY(flock(self->lock, LOCK_EX)) != 0 ||
-            fstat(self->lock, &locked) != 0 || stat(path, &named) != 0)
-            return fail_system(error, "cannot lock %s to write it back", quoted(text_of(path)).text);
-        if (locked.st_dev == named.st_dev && locked.st_ino == named.st_ino)
-            return true;
-    }
+    self->lock = folder_lock_file(AT_FDCWD, path, 0, LOCK_EX);
+    return self->lock >= 0 ||
+           fail_system(error, "cannot lock %s to write it back", quoted(text_of(path)).text);
 }
 
 static bool check_unchanged(void *context, struct error *error)

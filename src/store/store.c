@@ -1,5 +1,7 @@
 #include "store/query.h"
 
+#include "io/folder.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -36,28 +38,15 @@ bool store_fail_damaged(const struct store *store, const char *part, struct erro
     return error_hint(error, "restore the store from a copy, or drop the table and load it again");
 }
 
-static bool make_folders(char *path, struct error *error)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
-            return fail_system(error, "cannot make the folder %s", quoted(text_of(path)).text);
-        *slash = '/';
-    }
-    return true;
-}
-
 static char *choose_path(const struct options *options, struct arena *arena, struct error *error)
 {
-    const char *given = options_text(options, OPTION_STORE), *data = getenv("XDG_DATA_HOME"),
-               *home = getenv("HOME");
+    const char *given = options_text(options, OPTION_STORE);
+    char usual[PATH_MAX];
     given = given ? given : getenv("KEYWAY_STORE");
     if (given && *given)
         return arena_copy(arena, text_of(given), error);
-    if (data && *data == '/')
-        return arena_print(arena, error, "%s/keyway/store.db", data);
-    if (home && *home)
-        return arena_print(arena, error, "%s/.local/share/keyway/store.db", home);
+    if (folder_user_path(USER_DATA, "keyway/store.db", usual))
+        return arena_copy(arena, text_of(usual), error);
     fail(error, "there is no data folder for the store, as HOME is not set");
     error_hint(error, "give --store PATH, or set KEYWAY_STORE");
     return NULL;
@@ -70,8 +59,8 @@ static bool find_file(struct store *store, char *path, enum store_access access,
     struct stat status;
     store->path = path;
     if (access == STORE_CREATE && stat(path, &status) != 0) {
-        if (!make_folders(path, error))
-            return false;
+        if (!folder_make_parents(path))
+            return fail_system(error, "cannot make the folder %s", quoted(text_of(path)).text);
         if (mknod(path, S_IFREG | S_IRUSR | S_IWUSR, 0) != 0 && errno != EEXIST)
             return fail_system(error, "cannot make the store %s", quoted(text_of(path)).text);
     }
