@@ -14,6 +14,8 @@ add_link_options(LINKER:--as-needed,--build-id)
 
 if(KEYWAY_SANITIZE)
   add_compile_options(-O1 -fsanitize=${KEYWAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # Instrumented code hides from the compiler what is initialised; the release build has this check.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_link_options(-fsanitize=${KEYWAY_SANITIZE})
 elseif(CMAKE_BUILD_TYPE STREQUAL Release)
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
