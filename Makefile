@@ -20,10 +20,10 @@ DATA ?= build-bench/data
 BUILD_PACKAGES = gcc libc6-dev cmake libutf8proc-dev libxxhash-dev libisal-dev libzstd-dev libzip-dev \
 	libexpat1-dev libxlsxwriter-dev libsqlite3-dev libpq-dev unixodbc-dev libyaml-dev libcurl4-openssl-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libjansson-dev python3-pytest python3-pytest-xdist \
-	python3-hypothesis python3-openpyxl tzdata zstd sqlite3 openssl
+	python3-hypothesis python3-jsonschema python3-yaml python3-openpyxl tzdata zstd sqlite3 openssl
 ARM64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 ARM64_LIBRARIES = libutf8proc2 libutf8proc-dev libcmocka0 libcmocka-dev libjansson4 libjansson-dev \
-	libcurl4-openssl-dev
+	libcurl4-openssl-dev unixodbc-dev
 SERVER_PACKAGES = postgresql-15 mariadb-server-core mariadb-client-core odbc-postgresql odbc-mariadb libsqliteodbc \
 	curl
 OFFICE_PACKAGES = libreoffice-calc gnucobol3

@@ -79,6 +79,8 @@ static bool inherit_cells(struct batch *batch, size_t column, struct cell *cells
             break;
         }
         cells[i] = inherited[batch->origins[i]];
+        if (batch->records[i].fate == FATE_MAIN && batch->parent->records[batch->origins[i]].fate == FATE_BAD)
+            batch->records[i].fate = FATE_BAD;
     }
     return true;
 }
@@ -101,6 +103,26 @@ const struct cell *batch_cells(struct batch *batch, size_t column)
         return NULL;
     }
     return source->cells = cells;
+}
+
+const struct cell *batch_cells_leniently(struct batch *batch, size_t column)
+{
+    if (batch->columns[column].cells)
+        return batch->columns[column].cells;
+    struct record *records = batch->records, *dropped = batch_array(batch, batch->count, sizeof *dropped);
+    if (!dropped)
+        return NULL;
+    for (size_t i = 0; i < batch->count; i++) {
+        dropped[i] = records[i];
+        dropped[i].fate = FATE_DROPPED;
+    }
+    struct error earlier = *batch->error;
+    batch->records = dropped;
+    const struct cell *cells = batch_cells(batch, column);
+    batch->records = records;
+    if (cells)
+        *batch->error = earlier;
+    return cells;
 }
 
 size_t batch_count_fate(const struct batch *batch, enum fate fate)

@@ -103,6 +103,9 @@ bool batch_derive(struct batch *batch, struct batch *parent, const uint32_t *ori
 /* NULL if memory runs out. A stream may cut the batch short here. */
 const struct cell *batch_cells(struct batch *batch, size_t column);
 
+/* As batch_cells, for a column that the run itself would not read: what is unreadable is empty. */
+const struct cell *batch_cells_leniently(struct batch *batch, size_t column);
+
 size_t batch_count_fate(const struct batch *batch, enum fate fate);
 uint64_t batch_line(const struct batch *batch, size_t record);
 

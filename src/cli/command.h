@@ -30,9 +30,15 @@ struct command {
     bool reads_no_input;            /* so standard input may be a terminal */
     /* Up to a NULL. A command that has them is only their group, and needs no taker, usage or `run`. */
     const struct command *const *subcommands;
+    /* If set, it gets what was typed, and passes the job that it makes of that to command_execute. */
+    enum status (*prepare)(const struct job *given, struct console *console, struct error *error);
     /* STATUS_FAILED means that the error is set, and that the caller reports it. */
     enum status (*run)(const struct job *job, struct console *console, struct error *error);
 };
+
+/* Gives the job its observer and outputs, and calls the command's `run` with signals caught. */
+enum status command_execute(const struct command *command, struct job *job, struct console *console,
+                            struct error *error);
 
 /* The word that picks it from its list. */
 static inline const char *command_word(const struct command *command)
@@ -41,5 +47,6 @@ static inline const char *command_word(const struct command *command)
     return blank ? blank + 1 : command->name;
 }
 
-extern const struct command enrich_command, get_command, preview_command, table_command, cache_command;
+extern const struct command enrich_command, run_command, get_command, preview_command, table_command,
+    cache_command;
 extern const struct command rules_command;

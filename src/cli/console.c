@@ -24,7 +24,7 @@ void console_open(struct console *console, const struct options *options,
     if (console->quiet)
         return;
     console->observer = (struct observer){.context = console, .trace = observe_trace};
-    if (isatty(STDERR_FILENO) && !destinations_share_terminal(destinations)) {
+    if (isatty(STDERR_FILENO) && !destinations->share_terminal) {
         console->observer.progress = observe_progress;
         progress_start(&console->progress);
     }

@@ -2,6 +2,7 @@
 
 #include "io/path.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct stat status_of_path(const char *path)
@@ -16,66 +17,37 @@ static struct stat status_of_descriptor(int descriptor)
     return fstat(descriptor, &status) == 0 ? status : (struct stat){0};
 }
 
-void destinations_survey(struct destinations *destinations, const struct options *options)
+static void add_place(struct destinations *destinations, const char *path)
 {
+    if (!path)
+        return;
+    int inherited = path_descriptor(path, STDOUT_FILENO);
+    struct stat status = inherited >= 0 ? status_of_descriptor(inherited) : status_of_path(path);
+    destinations->have_paths |= inherited < 0;
+    destinations->have_redirection |= inherited >= 0 && S_ISREG(status.st_mode);
+    destinations->share_terminal |=
+        S_ISCHR(status.st_mode) && status.st_rdev == status_of_descriptor(STDERR_FILENO).st_rdev;
+}
+
+static void add_lookup(struct destinations *destinations, const struct options *options)
+{
+    add_place(destinations, options_text(options, OPTION_UNMATCHED));
+    if (options_given(options, OPTION_WRITE_BACK))
+        add_place(destinations, options_text(options, OPTION_TABLE));
+}
+
+void destinations_survey(struct destinations *destinations, const struct job *job)
+{
+    const struct options *options = job->options;
     const char *output = options_text(options, OPTION_OUTPUT);
-    const char *paths[COUNT_OF(destinations->places)] = {
-        output ? output : "-",
-        options_text(options, OPTION_UNMATCHED),
-        options_text(options, OPTION_BAD_ROWS),
-        options_text(options, OPTION_STATS),
-        options_given(options, OPTION_WRITE_BACK) ? options_text(options, OPTION_TABLE) : NULL,
-    };
-    const struct setting *route = NULL;
-    for (size_t i = COUNT_OF(paths) - MOST_ROUTES;
-         i < COUNT_OF(paths) && (route = options_next(options, OPTION_ROUTE, route)); i++)
-        paths[i] = strchr(route->text, '=') ? strchr(route->text, '=') + 1 : NULL;
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        if (!paths[i])
-            continue;
-        int inherited = path_descriptor(paths[i], STDOUT_FILENO);
-        destinations->places[destinations->count++] =
-            inherited >= 0 ? (struct destination){NULL, status_of_descriptor(inherited)}
-                           : (struct destination){paths[i], status_of_path(paths[i])};
+    add_place(destinations, output ? output : "-");
+    add_place(destinations, options_text(options, OPTION_BAD_ROWS));
+    add_place(destinations, options_text(options, OPTION_STATS));
+    for (const struct setting *route = NULL; (route = options_next(options, OPTION_ROUTE, route));) {
+        const char *mark = strchr(route->text, '=');
+        add_place(destinations, mark ? mark + 1 : NULL);
     }
-}
-
-static bool any(const struct destinations *destinations, bool (*holds)(const struct destination *))
-{
-    for (size_t i = 0; i < destinations->count; i++) {
-        if (holds(&destinations->places[i]))
-            return true;
-    }
-    return false;
-}
-
-static bool has_path(const struct destination *place)
-{
-    return place->path != NULL;
-}
-
-static bool is_redirection(const struct destination *place)
-{
-    return !place->path && S_ISREG(place->before.st_mode);
-}
-
-static bool shares_terminal(const struct destination *place)
-{
-    return S_ISCHR(place->before.st_mode) &&
-           place->before.st_rdev == status_of_descriptor(STDERR_FILENO).st_rdev;
-}
-
-bool destinations_have_paths(const struct destinations *destinations)
-{
-    return any(destinations, has_path);
-}
-
-bool destinations_have_redirection(const struct destinations *destinations)
-{
-    return any(destinations, is_redirection);
-}
-
-bool destinations_share_terminal(const struct destinations *destinations)
-{
-    return any(destinations, shares_terminal);
+    add_lookup(destinations, options);
+    for (size_t i = 0; i < job->step_count; i++)
+        add_lookup(destinations, job->steps[i].options);
 }

@@ -5,11 +5,9 @@
 #include "cli/signals.h"
 #include "cli/terminal.h"
 
-#include <signal.h>
-#include <unistd.h>
-
 static const struct command *const commands[] = {
-    &enrich_command, &get_command, &preview_command, &rules_command, &table_command, &cache_command, NULL};
+    &enrich_command, &get_command,   &preview_command, &run_command,
+    &rules_command,  &table_command, &cache_command,   NULL};
 
 /* Among the subcommands of `group`, or if that is NULL, among all commands. */
 static const struct command *command_find(const struct command *group, const char *name, struct error *error)
@@ -33,17 +31,6 @@ static const struct command *command_find(const struct command *group, const cha
     return NULL;
 }
 
-static bool check_input(const struct command *command, const struct job *job, struct error *error)
-{
-    if (command->takes_keys || command->reads_no_input || job->argument_count != command->takes_script ||
-        !isatty(STDIN_FILENO))
-        return true;
-    fail_usage(error, "no INPUT is given, and standard input is a terminal");
-    return error_hint(error,
-                      "name a file, pipe records in, or give '-' to type them; `keyway help %s` has examples",
-                      command->name);
-}
-
 static enum status run_job(const struct command *command, const struct arguments *arguments,
                            struct console *console, struct error *error)
 {
@@ -51,33 +38,13 @@ static enum status run_job(const struct command *command, const struct arguments
         .options = &arguments->options,
         .arguments = BUFFER_ITEMS(&arguments->plain, const char *const),
         .argument_count = BUFFER_COUNT(&arguments->plain, const char *),
-        .observer = &console->observer,
     };
-    if (!check_input(command, &job, error) || !(job.outputs = outputs_create(error)))
-        return STATUS_FAILED;
-
-    struct destinations destinations = {0};
-    if (!command->dry_run)
-        destinations_survey(&destinations, job.options);
-    struct sweeper sweeper = SWEEPER_INITIALIZER;
-    struct interruptible run = {job.outputs, &destinations, &console->progress, &sweeper};
-    console_open(console, job.options, &destinations);
-    console->observer.sweeper = &sweeper;
-    signals_catch(&run);
-    enum status status = command->run(&job, console, error);
-    signals_release();
-    sweeper_release(&sweeper);
-    progress_stop(&console->progress);
-    outputs_destroy(job.outputs);
-
-    /* Status 0 would claim that the run's files were written. */
-    if (status == STATUS_FAILED && error->kind == ERROR_CLOSED && destinations_have_paths(&destinations))
-        signals_die(SIGPIPE);
-    return status;
+    return command->prepare ? command->prepare(&job, console, error)
+                            : command_execute(command, &job, console, error);
 }
 
-static enum status run_command(const struct command *command, char *const *words, struct console *console,
-                               struct error *error)
+static enum status run_words(const struct command *command, char *const *words, struct console *console,
+                             struct error *error)
 {
     struct arguments arguments = {0};
     enum status status = STATUS_FAILED;
@@ -107,7 +74,7 @@ static enum status dispatch(char *const *words, struct console *console, struct 
     }
     if (command && !command->subcommands)
         return wants_help ? status_of(help_print_command(command, error))
-                          : run_command(command, words, console, error);
+                          : run_words(command, words, console, error);
     if (!(command ? help_print_group(command, !wants_help, error)
                   : help_print_overview(commands, !wants_help, error)))
         return STATUS_FAILED;

@@ -42,7 +42,7 @@ static struct text last_words(const struct interruptible *run)
 {
     if (outputs_committed(run->outputs))
         return TEXT("keyway: interrupted after the run had written its files\n");
-    if (destinations_have_redirection(run->destinations))
+    if (run->destinations->have_redirection)
         return TEXT("keyway: interrupted; redirected output may be incomplete; no other file was changed\n");
     return TEXT("keyway: interrupted; no file was changed\n");
 }

@@ -1,38 +1,27 @@
 /* No message here shows a value from the file, as any may hold a password. */
 #include "db/connections.h"
 
-#include "base/library.h"
 #include "base/nearest.h"
+#include "format/yaml.h"
+#include "io/folder.h"
 
 #include <stdlib.h>
-#include <yaml.h>
+#include <unistd.h>
 
-/* clang-format off */
-#define YAML_FUNCTIONS(X) \
-    X(yaml_document_delete) X(yaml_document_get_node) X(yaml_document_get_root_node) X(yaml_parser_delete) \
-    X(yaml_parser_initialize) X(yaml_parser_load) X(yaml_parser_set_input_file)
-/* clang-format on */
-
-struct yaml {
-    YAML_FUNCTIONS(LIBRARY_POINTER)
-};
-
-static const struct library libyaml = {"libyaml-0.so.2", "libyaml-0-2", YAML_FUNCTIONS(LIBRARY_SYMBOL)};
-
-static struct text scalar_text(const yaml_node_t *node)
+bool connections_append_value(struct buffer *address, const char *value, const char *rest,
+                              struct error *error)
 {
-    return (struct text){(const char *)node->data.scalar.value, node->data.scalar.length};
-}
-
-/* In a URL's user and password, a variable's value is encoded, so that it may hold any character. */
-static bool append_variable(struct buffer *address, const char *value, const char *rest, struct error *error)
-{
-    bool encoded = text_starts_with(buffer_text(address), TEXT("postgres")) && strchr(rest, '@') &&
-                   !memchr(buffer_text(address).data, '@', address->length);
-    bool ok = true;
-    for (; ok && *value; value++)
-        ok = buffer_print(address, error, encoded ? "%%%02X" : "%c", (unsigned char)*value);
-    return ok;
+    struct text before = buffer_text(address);
+    bool encoded = text_starts_with(before, TEXT("postgres")) && strchr(rest, '@') &&
+                   !memchr(before.data, '@', before.length);
+    char last = text_starts_with(before, TEXT("odbc:")) ? before.data[before.length - 1] : '\0';
+    bool needs_braces = last == '=' && strchr(value, ';');
+    bool ok = buffer_print(address, error, "%s", needs_braces ? "{" : "");
+    for (; ok && *value; value++) {
+        bool doubles = *value == '}' && (needs_braces || last == '{');
+        ok = buffer_print(address, error, encoded ? "%%%02X" : doubles ? "%c}" : "%c", (unsigned char)*value);
+    }
+    return ok && buffer_print(address, error, "%s", needs_braces ? "}" : "");
 }
 
 static const char *expand(const char *text, struct arena *arena, struct error *error)
@@ -47,7 +36,7 @@ static const char *expand(const char *text, struct arena *arena, struct error *e
         if (name && !value)
             fail_usage(error, "the environment variable %s is not set", quoted(text_of(name)).text);
         ok = value && buffer_append_text(&address, text_between(text, start), error) &&
-             append_variable(&address, value, end, error);
+             connections_append_value(&address, value, end, error);
     }
     ok = ok && buffer_append_text(&address, text_of(text), error);
     const char *result = ok ? arena_copy(arena, buffer_text(&address), error) : NULL;
@@ -55,7 +44,7 @@ static const char *expand(const char *text, struct arena *arena, struct error *e
     return result;
 }
 
-static bool is_name(struct text text)
+bool connections_is_name(struct text text)
 {
     for (size_t i = 0; i < text.length; i++) {
         if (strchr(":/=@;", text.data[i]))
@@ -64,77 +53,49 @@ static bool is_name(struct text text)
     return true;
 }
 
-static bool find(const struct yaml *yaml, yaml_document_t *document, struct text name, const char **address,
-                 struct error *error)
+static const char *find(const struct yaml_file *file, struct text name, struct error *error)
 {
-    const yaml_node_t *root = yaml->yaml_document_get_root_node(document);
-    if (!root || root->type != YAML_MAPPING_NODE)
-        return fail_usage(error, "expected lines of `name: address`");
-    struct nearest nearest = {.wanted = name};
-    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < root->data.mapping.pairs.top;
-         pair++) {
-        const yaml_node_t *key = yaml->yaml_document_get_node(document, pair->key);
-        const yaml_node_t *value = yaml->yaml_document_get_node(document, pair->value);
-        size_t line = key->start_mark.line + 1;
-        if (key->type != YAML_SCALAR_NODE || value->type != YAML_SCALAR_NODE || !is_name(scalar_text(key)))
-            return fail_usage(error, "line %zu is not `name: address`", line);
-        nearest_offer(&nearest, scalar_text(key));
-        if (!text_equal(scalar_text(key), name))
-            continue;
-        if (*address)
-            return fail_usage(error, "line %zu names %s a second time", line, quoted(name).text);
-        *address = scalar_text(value).data;
-    }
-    if (*address)
-        return true;
-    fail_usage(error, "there is no connection %s", quoted(name).text);
-    return nearest_hint(&nearest, error);
-}
-
-static const char *read_address(FILE *file, const char *name, struct arena *arena, struct error *error)
-{
-    struct yaml yaml;
-    yaml_parser_t parser;
-    yaml_document_t document;
-    if (!library_load(&libyaml, &yaml, error) ||
-        !(yaml.yaml_parser_initialize(&parser) || fail(error, "out of memory")))
+    const struct yaml_node *root = file->root;
+    if (!root || root->kind != NODE_MAPPING) {
+        fail_usage(error, "%s: expected lines of `name: address`", file->path);
         return NULL;
-    yaml.yaml_parser_set_input_file(&parser, file);
-    const char *address = NULL;
-    if (yaml.yaml_parser_load(&parser, &document)) {
-        address =
-            find(&yaml, &document, text_of(name), &address, error) ? expand(address, arena, error) : NULL;
-        yaml.yaml_document_delete(&document);
-    } else {
-        fail_usage(error, "line %zu: %s", parser.problem_mark.line + 1,
-                   parser.problem ? parser.problem : "out of memory");
-        error_hint(error, "put the address in single quotes");
     }
-    yaml.yaml_parser_delete(&parser);
-    return address;
+    struct nearest nearest = {.wanted = name};
+    for (const struct yaml_node **pair = root->items; pair < root->items + root->count; pair += 2) {
+        if (!pair[1]->text || !connections_is_name(text_of(pair[0]->text))) {
+            fail_usage(error, "expected `name: address`");
+            yaml_blame(file, pair[0]->place, error);
+            return NULL;
+        }
+        nearest_offer(&nearest, text_of(pair[0]->text));
+    }
+    const struct yaml_node *address = yaml_find(root, name.data);
+    if (address)
+        return address->text;
+    fail_usage(error, "%s: there is no connection %s", file->path, quoted(name).text);
+    nearest_hint(&nearest, error);
+    return NULL;
 }
 
 const char *connections_resolve(const char *db, struct arena *arena, struct error *error)
 {
-    if (!is_name(text_of(db)))
+    if (!connections_is_name(text_of(db)))
         return db;
-    const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-    const char *path =
-        config && *config == '/'
-            ? arena_print(arena, error, "%s/keyway/connections.yaml", config)
-            : arena_print(arena, error, "%s/.config/keyway/connections.yaml", home ? home : "");
-    if (!path)
+    char path[PATH_MAX];
+    if (!folder_user_path(USER_CONFIG, "keyway/connections.yaml", path)) {
+        fail_usage(error, "cannot look up the connection %s, as HOME is not set", quoted(text_of(db)).text);
         return NULL;
-    FILE *file = fopen(path, "re");
-    if (!file) {
+    }
+    if (access(path, R_OK) != 0) {
         fail_system(error, "cannot look up the connection %s in %s", quoted(text_of(db)).text, path);
         error->kind = ERROR_USAGE;
         error_hint(error, "--db also takes postgresql://..., sqlite:PATH and odbc:CONNECTION-STRING");
         return NULL;
     }
-    const char *address = read_address(file, db, arena, error);
-    if (!address)
+    struct yaml_file file = {path, .is_private = true};
+    const char *address = yaml_read(&file, error) ? find(&file, text_of(db), error) : NULL;
+    if (address && !(address = expand(address, arena, error)))
         error_place(error, "%s", path);
-    fclose(file);
+    yaml_release(&file);
     return address;
 }

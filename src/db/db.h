@@ -57,6 +57,9 @@ struct db *db_open(const char *address, const struct observer *observer, struct 
 /* Rolls back an open transaction. Takes NULL too. */
 void db_close(struct db *db);
 
+/* From now on it is struck from errors and traces. */
+bool db_keep_secret(struct db *db, struct text secret, struct error *error);
+
 /* One statement. Values are bound by their kind: CELL_NULL as NULL, a number in plain decimals, and so on. */
 struct db_statement {
     const char *sql;

@@ -56,7 +56,6 @@ enum { DB_PATIENCE_SECONDS = 30 };
     "hex; " \
     "SET standard_conforming_strings = on"
 
-bool db_keep_secret(struct db *db, struct text secret, struct error *error);
 /* Fails with a driver's message, on one line and without secrets. */
 bool db_fail(const struct db *db, const char *message, struct error *error);
 void db_trace(const struct db *db, const char *sql);

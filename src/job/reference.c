@@ -1,6 +1,8 @@
 #include "job/reference.h"
 
+#include "base/nearest.h"
 #include "job/cache.h"
+#include "source/stored.h"
 
 #include <stdio.h>
 
@@ -17,15 +19,36 @@ static bool open_stream(struct reference *reference, const struct plan *plan, st
                 reference->source->operations->open(reference->source, &reference->request, error)) != NULL;
 }
 
+static struct source *create_source(const struct job *job, const struct options *options, struct error *error)
+{
+    const char *name = options_text(options, OPTION_TABLE);
+    if (!job->step_count || !name || options_given(options, OPTION_DB) ||
+        !text_starts_with(text_of(name), TEXT(INLINE_PREFIX)))
+        return source_create(options, SIDE_TABLE, name, job->observer, error);
+    struct nearest nearest = {.wanted = text_of(name + strlen(INLINE_PREFIX))};
+    for (const struct rules_table *table = job->tables; table < job->tables + job->table_count; table++) {
+        if (text_equal(nearest.wanted, text_of(table->name)))
+            return inline_source_create(options, table->text, error);
+        nearest_offer(&nearest, text_of(table->name));
+    }
+    fail_usage(error, "the job has no table %s", quoted(nearest.wanted).text);
+    nearest_hint(&nearest, error);
+    return NULL;
+}
+
 bool reference_open(struct reference *reference, const struct job *job, const struct plan *plan,
                     unsigned threads, struct error *error)
 {
+    struct source *source = create_source(job, plan->options, error);
+    *reference = (struct reference){0};
+    return source && reference_adopt(reference, job, plan, source, threads, error);
+}
+
+bool reference_adopt(struct reference *reference, const struct job *job, const struct plan *plan,
+                     struct source *source, unsigned threads, struct error *error)
+{
     const struct options *options = plan->options;
-    const char *name = options_text(options, OPTION_TABLE);
-    *reference = (struct reference){.job = job, .threads = threads};
-    if (!(reference->source = source_create(options, SIDE_TABLE, name, job->observer, error)))
-        return false;
-    struct source *source = reference->source;
+    *reference = (struct reference){.job = job, .threads = threads, .source = source};
     source->dry_run = job->dry_run;
     if (demand_is_wanted(options) && !demand_check_source(source, error))
         return false;
@@ -36,12 +59,20 @@ bool reference_open(struct reference *reference, const struct job *job, const st
                                     !cache_find_stand_in(reference->cache, &reference->stand_in, error)))
         return false;
     return (reference->stand_in || open_stream(reference, plan, error)) &&
-           (source->kind != SOURCE_FILE || !job->outputs ||
-            source_note_file(job->outputs, options, SIDE_TABLE, name, error)) &&
+           (!job->outputs || source_note_files(source, job->outputs, error)) &&
            (reference->lookup =
                 lookup_create(plan, reference->stand_in ? reference->stand_in : reference->stream, error)) &&
            (!demand_is_wanted(options) ||
             (reference->demand = demand_create(reference->lookup, source, &reference->request, error)));
+}
+
+bool reference_share(struct reference *reference, const struct job *job, const struct plan *plan,
+                     struct shared_table *shared, unsigned threads, struct error *error)
+{
+    *reference = (struct reference){.job = job, .threads = threads, .shared = shared};
+    return shared_open(shared, job, error) &&
+           (reference->lookup = lookup_create(plan, shared->stream, error)) &&
+           buffer_append(&shared->lookups, &reference->lookup, sizeof(struct lookup *), error);
 }
 
 /* The plan was bound to the stand-in's columns, so the source must still have those. */
@@ -102,12 +133,14 @@ static bool load_afresh(struct reference *reference, struct load_request request
     return ok;
 }
 
-bool reference_load(struct reference *reference, struct lookup_wishes wishes, const struct callers *callers,
-                    struct error *error)
+static bool load_rows(struct reference *reference, struct lookup_wishes wishes, const struct callers *callers,
+                      struct error *error)
 {
     const struct job *job = reference->job;
     struct load_request request = {
         .wishes = wishes, .threads = reference->threads, .observer = job->observer, .budget = job->budget};
+    if (reference->shared)
+        return copy_load(&reference->shared->copy, reference->lookup, request, error);
     if (reference->demand)
         return demand_load(reference->demand, &request, error);
     enum fetch fetch = reference->cache ? cache_fetch(reference->cache, reference->lookup, &request, callers,
@@ -123,9 +156,27 @@ bool reference_load(struct reference *reference, struct lookup_wishes wishes, co
            loaded;
 }
 
+bool reference_load(struct reference *reference, struct lookup_wishes wishes, const struct callers *callers,
+                    struct error *error)
+{
+    struct source *source = reference->source;
+    bool reads_on = reference->write_back || reference->job->dry_run;
+    return load_rows(reference, wishes, callers, error) &&
+           (!source || source->kind != SOURCE_STORED || reads_on || stored_end_reading(source, error));
+}
+
+struct source *reference_source(const struct reference *reference)
+{
+    const struct shared_table *shared = reference->shared;
+    if (!shared)
+        return reference->source;
+    return BUFFER_ITEMS(&shared->lookups, struct lookup *)[0] == reference->lookup ? shared->source : NULL;
+}
+
 bool reference_finish(struct reference *reference, struct error *error)
 {
-    return source_finish(reference->source, error);
+    struct source *source = reference_source(reference);
+    return !source || source_finish(source, error);
 }
 
 void reference_release(struct reference *reference)

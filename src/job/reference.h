@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/callers.h"
-#include "job/job.h"
+#include "job/shared.h"
 #include "lookup/demand.h"
 #include "source/write_back.h"
 
@@ -10,6 +10,7 @@
 struct reference {
     const struct job *job;
     unsigned threads;
+    struct shared_table *shared; /* if set, it has the source and the stream */
     struct source *source;
     struct disk_cache *cache; /* or NULL */
     struct stream *stand_in;  /* gives the columns where the cache has a fresh index; else NULL */
@@ -28,9 +29,16 @@ bool reference_open(struct reference *reference, const struct job *job, const st
 bool reference_adopt(struct reference *reference, const struct job *job, const struct plan *plan,
                      struct source *source, unsigned threads, struct error *error);
 
+/* The same for one of the plans of a shared table, which is read before the reference is loaded. */
+bool reference_share(struct reference *reference, const struct job *job, const struct plan *plan,
+                     struct shared_table *shared, unsigned threads, struct error *error);
+
 /* `callers` is NULL if every row is needed. If not, the lookup serves only to match their records. */
 bool reference_load(struct reference *reference, struct lookup_wishes wishes, const struct callers *callers,
                     struct error *error);
+
+/* NULL if the source is shared, and another reference answers for it. */
+struct source *reference_source(const struct reference *reference);
 
 /* After the run has committed. */
 bool reference_finish(struct reference *reference, struct error *error);

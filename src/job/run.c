@@ -54,6 +54,31 @@ static struct run_step *steps_end(const struct run *run)
     return run->steps + run->step_count + run->lookup_count;
 }
 
+static bool join_shared(struct run_step *step, struct shared_table *shared, struct error *error)
+{
+    const struct plan *plan = &step->plan;
+    step->shared = shared;
+    return buffer_append(&shared->plans, &plan, sizeof(struct plan *), error);
+}
+
+static bool share_sources(struct run *run, struct error *error)
+{
+    if (!(run->shared = arena_array(&run->arena, (run->step_count + run->lookup_count) / 2,
+                                    sizeof *run->shared, error)))
+        return false;
+    for (struct run_step *step = run->steps; step < steps_end(run); step++) {
+        for (struct run_step *first = run->steps; first < step && !step->shared; first++) {
+            if (!run_step_has_table(step) || !run_step_has_table(first) ||
+                !shared_suits(first->asked->options, step->asked->options))
+                continue;
+            if ((!first->shared && !join_shared(first, &run->shared[run->shared_count++], error)) ||
+                !join_shared(step, first->shared, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* Every plan is read before any table is touched, and every table is open before rules ask for it. */
 bool run_init(struct run *run, const struct job *job, bool positional, struct error *error)
 {
@@ -71,7 +96,8 @@ bool run_init(struct run *run, const struct job *job, bool positional, struct er
             return run_blame(step);
         step->plan.positional = positional || step >= run->steps + run->step_count;
     }
-    if (!set_budget(run, error) || (!positional && !run_check_standard_input(run, error)))
+    if (!set_budget(run, error) || !share_sources(run, error) ||
+        (!positional && !run_check_standard_input(run, error)))
         return false;
     for (int pass = 0; pass < 2; pass++) {
         for (struct run_step *step = run->steps; step < steps_end(run); step++) {
@@ -181,10 +207,20 @@ static bool load_table(void *context, unsigned worker, size_t index, struct erro
     return reference_load(&step->reference, wishes, narrows ? &callers : NULL, error);
 }
 
+static bool read_shared(void *context, unsigned worker, size_t index, struct error *error)
+{
+    (void)worker;
+    struct run *run = context;
+    return shared_read(&run->shared[index], &run->job, run->threads, error);
+}
+
 bool run_load(struct run *run, struct error *error)
 {
-    if (!parallel_for(run->threads, run->step_count + run->lookup_count, load_table, run, error))
+    if (!parallel_for(run->threads, run->shared_count, read_shared, run, error) ||
+        !parallel_for(run->threads, run->step_count + run->lookup_count, load_table, run, error))
         return false;
+    for (size_t i = 0; i < run->shared_count; i++)
+        shared_drop_copy(&run->shared[i]);
     for (struct run_step *step = run->steps; step < run->steps + run->step_count; step++) {
         if (!step->asked->kind->start(step, error))
             return run_blame(step);
@@ -250,6 +286,8 @@ void run_release(struct run *run)
     sink_release(&run->sink);
     for (size_t i = 0; i < run->step_count + run->lookup_count; i++)
         run->steps[i].asked->kind->release(&run->steps[i]);
+    for (size_t i = 0; i < run->shared_count; i++)
+        shared_release(&run->shared[i]);
     schema_release(&run->schema);
     if (run->input)
         stream_close(&run->input->stream);

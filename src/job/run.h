@@ -9,13 +9,15 @@
 struct run_step {
     const struct job_step *asked;
     struct run *run;
-    struct step *step;   /* once it has started */
-    struct names needed; /* the columns that it reads */
-    struct names hoped;  /* those that it reads if they are there */
-    struct names added;  /* as it would name them if no name were taken */
-    size_t first_column; /* that it adds to the schema */
+    struct step *step;    /* once it has started */
+    struct names needed;  /* the columns that it reads */
+    struct names hoped;   /* those that it reads if they are there */
+    struct names guessed; /* those that may as well be no columns at all */
+    struct names added;   /* as it would name them if no name were taken */
+    size_t first_column;  /* that it adds to the schema */
 
     struct plan plan;
+    struct shared_table *shared; /* NULL unless another lookup has the same source */
     struct reference reference;
     struct lookup_step lookup;
     bool is_idle; /* a named lookup that nothing calls, and so is not loaded */
@@ -48,6 +50,8 @@ struct run {
     struct job_step only_step; /* of a job that lists none */
     struct run_step *steps;    /* the named lookups follow them */
     size_t step_count, lookup_count;
+    struct shared_table *shared;
+    size_t shared_count;
     const struct job_step *culprit; /* of a failure, if one is */
     struct text *routes;            /* their names */
     size_t route_count;

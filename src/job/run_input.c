@@ -19,7 +19,9 @@ bool run_check_standard_input(const struct run *run, struct error *error)
         readers += path_descriptor(paths[i], 0) == 0;
     for (size_t i = 0; i < run->step_count + run->lookup_count; i++) {
         const char *table = options_text(run->steps[i].asked->options, OPTION_TABLE);
-        readers += table && path_descriptor(table, 0) == 0;
+        const struct shared_table *shared = run->steps[i].shared;
+        bool is_first = !shared || BUFFER_ITEMS(&shared->plans, struct plan *)[0] == &run->steps[i].plan;
+        readers += is_first && table && path_descriptor(table, 0) == 0;
     }
     if (readers < 2)
         return true;
@@ -71,17 +73,20 @@ static bool note_added(struct names names, struct schema *added, struct error *e
     return ok;
 }
 
-static bool list_names(struct run *run, struct names *named, struct names *optional, struct error *error)
+static bool list_names(struct run *run, struct names *named, struct names *optional, struct names *guessed,
+                       struct error *error)
 {
     const struct run_step *end = run->steps + run->step_count;
     size_t most = 0;
     for (const struct run_step *step = run->steps; step < end; step++)
-        most += step->needed.count + step->hoped.count;
+        most += step->needed.count + step->hoped.count + step->guessed.count;
     struct schema added = {0};
     bool ok = (named->items = arena_array(&run->arena, most, sizeof(struct text), error)) &&
+              (guessed->items = arena_array(&run->arena, most, sizeof(struct text), error)) &&
               (optional->items = arena_array(&run->arena, most, sizeof(struct text), error));
     for (const struct run_step *step = run->steps; ok && step < end; step++)
         ok = keep_foreign(step->needed, &added, named, error) &&
+             keep_foreign(step->guessed, &added, guessed, error) &&
              keep_foreign(step->hoped, &added, optional, error) && note_added(step->added, &added, error);
     schema_release(&added);
     return ok;
@@ -92,8 +97,8 @@ bool run_open_files(struct run *run, struct error *error)
     const struct job *job = &run->job;
     size_t count;
     const char *const *paths = input_paths(job, &count);
-    struct names named = {0}, optional = {0};
-    if (!list_names(run, &named, &optional, error))
+    struct names named = {0}, optional = {0}, guessed = {0};
+    if (!list_names(run, &named, &optional, &guessed, error))
         return false;
     run->input_request = (struct reader_request){
         .options = job->options,
@@ -102,6 +107,8 @@ bool run_open_files(struct run *run, struct error *error)
         .named_count = named.count,
         .optional = optional.items,
         .optional_count = optional.count,
+        .guessed = guessed.items,
+        .guessed_count = guessed.count,
         .every_column = converts(run, paths[0]),
         .shown = job->dry_run,
     };

@@ -1,10 +1,12 @@
 /* A lookup as a step of a run. */
-#include "job/run.h"
+#include "job/origin.h"
 
 static bool open_lookup(struct run_step *self, struct error *error)
 {
     const struct plan *plan = &self->plan;
-    if (!reference_open(&self->reference, &self->run->job, plan, self->run->threads, error))
+    const struct run *run = self->run;
+    if (!(self->shared ? reference_share(&self->reference, &run->job, plan, self->shared, run->threads, error)
+                       : reference_open(&self->reference, &run->job, plan, run->threads, error)))
         return false;
     const struct lookup *lookup = self->reference.lookup;
     const char *flag = options_text(plan->options, OPTION_FLAG);
@@ -35,6 +37,27 @@ static size_t measure_for_writer(const void *writer, struct text text)
     return ((const struct writer *)writer)->operations->measure(writer, text);
 }
 
+/* A column that an earlier step added must have room for what this one puts in its place. */
+static bool measure_columns(struct run_step *self, const struct writer *writer, struct error *error)
+{
+    const struct lookup_columns *columns = &self->lookup.columns;
+    struct schema *schema = &self->run->schema;
+    struct ruler ruler = {measure_for_writer, writer};
+    for (const struct run_step *adder = self->run->steps; adder < self; adder++) {
+        const struct lookup *earlier = adder->reference.lookup;
+        for (size_t i = 0; earlier && i < earlier->added_count; i++) {
+            struct column *column = &schema->columns[adder->first_column + i];
+            size_t own = column->shadow - columns->first;
+            if (column->shadow < columns->first || own >= columns->lookup->added_count ||
+                earlier->added[i].width_stated)
+                continue;
+            size_t widest = lookup_widest(columns->lookup, FIRST_ADDED_SLOT + own, ruler);
+            column->width = (uint32_t)MAX(column->width, widest);
+        }
+    }
+    return lookup_columns_measure(columns, schema, ruler, error);
+}
+
 static bool start_lookup(struct run_step *self, struct error *error)
 {
     struct run *run = self->run;
@@ -43,9 +66,8 @@ static bool start_lookup(struct run_step *self, struct error *error)
     bool traces = options_number(run->job.options, OPTION_TRACE, TRACE_NORMAL) == TRACE_DATA;
     self->lookup.demand = self->reference.demand;
     self->lookup.tracer = traces && observer->trace ? observer : NULL;
-    return lookup_step_settle(&self->lookup, run->input, error) &&
-           (!writer || lookup_columns_measure(&self->lookup.columns, &run->schema,
-                                              (struct ruler){measure_for_writer, writer}, error));
+    return lookup_step_settle(&self->lookup, run->input, error) && origins_settle(self, error) &&
+           (!writer || measure_columns(self, writer, error));
 }
 
 static bool finish_lookup(struct run_step *self, struct error *error)
@@ -59,6 +81,7 @@ static struct figures lookup_figures(const struct run_step *self)
 {
     const struct lookup_step *step = &self->lookup;
     const struct lookup *lookup = self->reference.lookup;
+    const struct source *source = reference_source(&self->reference);
     return (struct figures){
         .records = step->records,
         .matched = step->records - step->missed,
@@ -66,7 +89,7 @@ static struct figures lookup_figures(const struct run_step *self)
         .table_rows = lookup->rows_kept,
         .table_skipped = lookup->read.skipped,
         .table_padded = lookup->read.padded,
-        .queries = self->reference.source->queries,
+        .queries = source ? source->queries : 0,
         .inserted = step->dynamic.inserted,
         .updated = step->dynamic.updated,
     };

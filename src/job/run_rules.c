@@ -44,8 +44,12 @@ static bool open_rules(struct run_step *self, struct error *error)
         return false;
     for (size_t i = 0; i < run->lookup_count; i++)
         named[i].is_idle &= !rules_call(self->rules, i);
-    self->hoped = rules_inputs(self->rules);
-    return name_added(self, error);
+    self->guessed = rules_inputs(self->rules);
+    if (!name_added(self, error))
+        return false;
+    if (options_number(self->asked->options, OPTION_EXISTING, EXISTING_RENAME) != EXISTING_RENAME)
+        self->hoped = self->added;
+    return true;
 }
 
 static bool bind_rules(struct run_step *self, const struct stream *input, struct error *error)

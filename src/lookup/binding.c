@@ -40,6 +40,8 @@ bool binding_prove_dates(struct comparand *comparand, struct lookahead *records,
     struct notation *notation = &comparand->spelling.notation;
     struct survey survey = {0};
     size_t seen = 0;
+    if (comparand->column >= records->stream.schema.count) /* an earlier step has yet to add it */
+        return true;
     for (size_t index = 0; seen < PROVING_RECORDS; index++) {
         struct batch *batch;
         if (!lookahead_batch(records, index, &batch, error))

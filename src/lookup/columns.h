@@ -26,6 +26,9 @@ struct ruler {
     const void *context;
 };
 
+/* Of the values in a slot of a loaded lookup. */
+size_t lookup_widest(const struct lookup *lookup, size_t slot, struct ruler ruler);
+
 /* Once the lookup is loaded: gives each column without a width that of its widest value. */
 bool lookup_columns_measure(const struct lookup_columns *columns, struct schema *schema, struct ruler ruler,
                             struct error *error);

@@ -11,6 +11,7 @@ enum {
 static const char *const group_titles[GROUP_COUNT] = {
     [GROUP_STORING] = "The change",
     [GROUP_RULES] = "Rules",
+    [GROUP_JOB] = "The job",
     [GROUP_MATCHING] = "Matching",
     [GROUP_SEVERAL] = "Several matching rows",
     [GROUP_COLUMNS] = "Added columns",
@@ -206,7 +207,7 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .help = "The decimal mark: with comma, 1.234,5 is a number."},
 
     [OPTION_STORE] = {"store", .kind = KIND_TEXT, .value = "PATH",
-        .takers = EVERY | CHANGERS | TAKER_EXPORT | TAKER_SHOW | TAKER_RULES,
+        .takers = EVERY | CHANGERS | TAKER_EXPORT | TAKER_SHOW | TAKER_RULES | TAKER_RUN,
         .group = GROUP_SOURCES,
         .help = "The store's file (default: KEYWAY_STORE, else one in your data folder)."},
     [OPTION_DB] = {"db", .kind = KIND_TEXT, .value = "URL", .takers = SOURCED,
@@ -234,7 +235,8 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .group = GROUP_CACHE,
         .help = "Read the table once (default); keep its index on disk (default for stored tables); or "
                 "ask a database for each batch's keys, remembering the answers or not."},
-    [OPTION_MEMORY] = {"memory", .kind = KIND_TEXT, .value = "SIZE", .takers = EVERY | TAKER_RULES,
+    [OPTION_MEMORY] = {"memory", .kind = KIND_TEXT, .value = "SIZE",
+        .takers = EVERY | TAKER_RULES | TAKER_RUN,
         .group = GROUP_CACHE,
         .help = "What the table may take before it goes to disk, such as 512M (default: half of what is "
                 "allowed)."},
@@ -296,6 +298,16 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .help = "A lookup file that cannot be loaded, or is searched by a second key, gives %%RC 3 or 4 "
                 "rather than stop the run."},
 
+    [OPTION_PARAM] = {"param", .kind = KIND_REPEATABLE, .value = "NAME=VALUE", .takers = TAKER_RUN,
+        .group = GROUP_JOB,
+        .help = "The value of ${NAME}. It beats --params, which beats the job's own defaults."},
+    [OPTION_PARAMS] = {"params", .kind = KIND_TEXT, .value = "FILE", .takers = TAKER_RUN, .group = GROUP_JOB,
+        .help = "Lines of name=value or $$name=value, under an optional [Global] or [job-name]."},
+    [OPTION_CHECK] = {"check", .kind = KIND_SWITCH, .takers = TAKER_RUN, .group = GROUP_JOB,
+        .help = "Check the job, its rules and its columns, and change nothing."},
+    [OPTION_JSON_SCHEMA] = {"json-schema", .kind = KIND_SWITCH, .takers = TAKER_RUN, .group = GROUP_JOB,
+        .help = "Print a JSON Schema of job files, for editors."},
+
     [OPTION_ROWS] = {"rows", .kind = KIND_COUNT, .value = "N", .least = 0, .most = UINT32_MAX,
         .takers = TAKER_PREVIEW | TAKER_SHOW, .group = GROUP_PREVIEW,
         .help = "How many records to show (default: 10)."},
@@ -304,17 +316,21 @@ static const struct option_definition definitions[OPTION_COUNT] = {
         .help = "How many records to examine (default: 10,000)."},
 
     [OPTION_THREADS] = {"threads", .kind = KIND_COUNT, .value = "N", .least = 1, .most = 1024,
-        .takers = EVERY | TAKER_LOAD | TAKER_EXPORT | TAKER_RULES, .group = GROUP_RUN,
+        .takers = EVERY | TAKER_LOAD | TAKER_EXPORT | TAKER_RULES | TAKER_RUN,
+        .group = GROUP_RUN,
         .help = "How many threads work (default: the CPUs allowed)."},
     [OPTION_TRACE] = {"trace", .kind = KIND_CHOICE, .choices = traces,
-        .takers = SOURCED | TAKER_RULES, .group = GROUP_RUN,
+        .takers = SOURCED | TAKER_RULES | TAKER_RUN,
+        .group = GROUP_RUN,
         .help = "What standard error gets: the summary (normal); only errors (terse); also the plan "
                 "(verbose); also each record's key and outcome (data)."},
-    [OPTION_QUIET] = {"quiet", .letter = 'q', .kind = KIND_SWITCH, .takers = EVERY | CHANGERS | TAKER_RULES,
+    [OPTION_QUIET] = {"quiet", .letter = 'q', .kind = KIND_SWITCH,
+        .takers = EVERY | CHANGERS | TAKER_RULES | TAKER_RUN,
         .group = GROUP_RUN,
         .help = "Print only errors."},
     [OPTION_STATS] = {"stats", .kind = KIND_TEXT, .value = "FILE",
-        .takers = EVERY | TAKER_RULES, .group = GROUP_RUN,
+        .takers = EVERY | TAKER_RULES | TAKER_RUN,
+        .group = GROUP_RUN,
         .help = "Write the run's counts as JSON."},
 };
 /* clang-format on */

@@ -14,6 +14,7 @@ enum option_kind {
 enum option_group {
     GROUP_STORING,
     GROUP_RULES,
+    GROUP_JOB,
     GROUP_MATCHING,
     GROUP_SEVERAL,
     GROUP_COLUMNS,
@@ -39,6 +40,7 @@ enum taker {
     TAKER_ROLLBACK = 1 << 6, /* and drop */
     TAKER_PRUNE = 1 << 7,
     TAKER_RULES = 1 << 8,
+    TAKER_RUN = 1 << 9,
 };
 
 struct choice {

@@ -78,6 +78,19 @@ bool options_set(struct options *options, enum option option, const char *value,
            buffer_append(&options->settings, &setting, sizeof setting, error);
 }
 
+bool options_copy(struct options *to, const struct options *from, bool (*is_wanted)(enum option),
+                  struct error *error)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&from->settings, struct setting); i++) {
+        const struct setting *setting = BUFFER_ITEMS(&from->settings, const struct setting) + i;
+        bool is_switch = option_definition(setting->option)->kind == KIND_SWITCH;
+        if (is_wanted(setting->option) &&
+            !options_set(to, setting->option, is_switch ? NULL : setting->text, error))
+            return false;
+    }
+    return true;
+}
+
 void options_release(struct options *options)
 {
     buffer_release(&options->settings);

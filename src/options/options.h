@@ -86,6 +86,11 @@ enum option {
     OPTION_DD,
     OPTION_ROUTE,
     OPTION_LENIENT,
+    /* Job files. Within a step, OPTION_PARAM is a value for its SQL. */
+    OPTION_PARAM,
+    OPTION_PARAMS,
+    OPTION_CHECK,
+    OPTION_JSON_SCHEMA,
     /* The run. */
     OPTION_ROWS,
     OPTION_SAMPLE,
@@ -150,6 +155,9 @@ struct options {
 
 /* `value` is NULL for a switch. Refuses a value of the wrong form, and a second one where one is all. */
 bool options_set(struct options *options, enum option option, const char *value, struct error *error);
+/* Sets those of `from` that are wanted, in their order. */
+bool options_copy(struct options *to, const struct options *from, bool (*is_wanted)(enum option),
+                  struct error *error);
 void options_release(struct options *options);
 
 /* The option's next setting after `previous` (NULL for the first), or NULL. */

@@ -94,5 +94,7 @@ bool syntax_names(struct text list, struct arena *arena, struct text **names, si
 bool syntax_write_name(struct buffer *out, struct text name, struct error *error);
 /* Appends a condition's text without its option, such as `dept=code:nocase`. */
 bool syntax_write_condition(struct buffer *out, const struct condition *condition, struct error *error);
+/* The same for a filter. Its literal is always quoted, so it may hold anything. */
+bool syntax_write_filter(struct buffer *out, const struct filter *filter, struct error *error);
 /* The option that takes conditions of this relation. */
 enum option syntax_option_of(enum relation relation);

@@ -13,10 +13,8 @@ static bool needs_quotes(struct text name)
     return name.data[name.length - 1] == '.' || memmem(name.data, name.length, "..", 2);
 }
 
-bool syntax_write_name(struct buffer *out, struct text name, struct error *error)
+static bool write_quoted(struct buffer *out, struct text name, struct error *error)
 {
-    if (!needs_quotes(name))
-        return buffer_append_text(out, name, error);
     char *start = buffer_reserve(out, 2 * name.length + 2, error), *end = start;
     if (!start)
         return false;
@@ -29,6 +27,11 @@ bool syntax_write_name(struct buffer *out, struct text name, struct error *error
     *end++ = '"';
     out->length += (size_t)(end - start);
     return true;
+}
+
+bool syntax_write_name(struct buffer *out, struct text name, struct error *error)
+{
+    return needs_quotes(name) ? write_quoted(out, name, error) : buffer_append_text(out, name, error);
 }
 
 static bool write_after(struct buffer *out, const char *mark, struct text name, struct error *error)
@@ -46,6 +49,14 @@ bool syntax_write_condition(struct buffer *out, const struct condition *conditio
            (one_name || write_after(out, sign, condition->table, error)) &&
            (!range || write_after(out, "..", condition->table_high, error)) &&
            (!typed || write_after(out, ":", text_of(type_name(condition->stated.type)), error));
+}
+
+bool syntax_write_filter(struct buffer *out, const struct filter *filter, struct error *error)
+{
+    return syntax_write_name(out, filter->column, error) &&
+           (!filter->stated.given || write_after(out, ":", text_of(type_name(filter->stated.type)), error)) &&
+           buffer_append_text(out, text_of(relation_operator(filter->relation)), error) &&
+           write_quoted(out, filter->literal, error);
 }
 
 enum option syntax_option_of(enum relation relation)

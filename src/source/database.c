@@ -4,6 +4,7 @@
 #include "db/connections.h"
 #include "db/script.h"
 #include "source/database_filter.h"
+#include "source/sql_fill.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -20,9 +21,12 @@ struct database {
 
 static bool run_script(struct database *database, enum option option, struct error *error)
 {
-    const char *script = options_text(database->source.options, option);
-    return !script || database->source.dry_run || db_run_script(database->db, script, error) ||
-           error_place(error, "%s", option_name(option).text);
+    const struct options *options = database->source.options;
+    if (!options_given(options, option) || database->source.dry_run)
+        return true;
+    const char *script = sql_fill(database->db, options, option, NULL, &database->arena, error);
+    return script &&
+           (db_run_script(database->db, script, error) || error_place(error, "%s", option_name(option).text));
 }
 
 /* Oracle keeps in capitals a name that was not quoted when it was made. */
@@ -48,8 +52,12 @@ bool database_write_table(struct source *source, struct buffer *sql, struct erro
            write_given_name(database, sql, source->name, error);
 }
 
-static bool read_query(struct database *database, const char *script, struct error *error)
+static bool read_query(struct database *database, struct error *error)
 {
+    const char *script =
+        sql_fill(database->db, database->source.options, OPTION_QUERY, NULL, &database->arena, error);
+    if (!script)
+        return false;
     struct sql_statement statement, second;
     if (!script_next(&script, database->db->dialect, &statement) ||
         script_next(&script, database->db->dialect, &second)) {
@@ -94,7 +102,8 @@ struct db *database_connection(struct source *source, struct error *error)
     if (!address || !(database->db = db_open(address, source->observer, error)))
         return NULL;
     database->db->queries = &source->queries;
-    if ((!query || read_query(database, query, error)) && check_transactions(database, error) &&
+    if (sql_check_parameters(database->db->dialect, source->options, error) &&
+        (!query || read_query(database, error)) && check_transactions(database, error) &&
         run_script(database, OPTION_PRE_SQL, error))
         return database->db;
     db_close(database->db);

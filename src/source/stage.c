@@ -1,11 +1,9 @@
 /* A table that a database unloads into a folder, which is read and then removed. */
-#include "db/script.h"
 #include "source/database.h"
 #include "source/remote.h"
+#include "source/sql_fill.h"
 #include "source/stage_parts.h"
 #include "source/stage_sweeper.h"
-
-#define PLACEHOLDER "${stage}"
 
 struct staged_source {
     struct source source;
@@ -22,35 +20,6 @@ static struct source *database_of(struct staged_source *self)
     return self->database;
 }
 
-/* Only plain single quotes have an escape that can be relied on; other quotes take a path that needs none. */
-static bool write_inside(struct db *db, struct buffer *sql, char quote, const char *path, struct error *error)
-{
-    if (quote == '\'')
-        return db_write_escaped(db, sql, text_of(path), error);
-    if (!strpbrk(path, "'\"`]$\\"))
-        return buffer_print(sql, error, "%s", path);
-    fail_usage(error, "the folder %s cannot be escaped where " PLACEHOLDER " stands",
-               quoted(text_of(path)).text);
-    return error_hint(error, "put it in plain single quotes, or give a --stage with a simpler name");
-}
-
-static bool write_script(struct db *db, struct buffer *sql, const char *script, const char *path,
-                         struct error *error)
-{
-    struct text token = {script, 0};
-    for (const char *place; (place = strstr(script, PLACEHOLDER)); script = place + strlen(PLACEHOLDER)) {
-        while (token.data + token.length <= place)
-            token = script_token(token.data + token.length, db->dialect);
-        bool bare = token.data == place, in_comment = token.data > place;
-        if (!buffer_append_text(sql, text_between(script, place), error) ||
-            !buffer_print(sql, error, "%s", bare ? "'" : "") ||
-            !(in_comment || write_inside(db, sql, bare ? '\'' : *token.data, path, error)) ||
-            !buffer_print(sql, error, "%s", bare ? "'" : ""))
-            return false;
-    }
-    return buffer_print(sql, error, "%s", script);
-}
-
 static bool remove_on_signal(struct chore *chore)
 {
     struct staged_source *self = (void *)((char *)chore - offsetof(struct staged_source, removal));
@@ -62,15 +31,14 @@ static bool export_table(struct staged_source *self, struct error *error)
 {
     struct source *source = &self->source;
     struct db *db = database_connection(database_of(self), error);
-    struct buffer sql = {0};
+    struct arena arena = {0};
     self->removal.run = remove_on_signal;
-    bool ok = db &&
-              write_script(db, &sql, options_text(source->options, OPTION_EXPORT_SQL), self->folder.path.data,
-                           error) &&
-              sweeper_add(source->caller->sweeper, &self->removal, error) &&
+    const char *sql =
+        db ? sql_fill(db, source->options, OPTION_EXPORT_SQL, self->folder.path.data, &arena, error) : NULL;
+    bool ok = sql && sweeper_add(source->caller->sweeper, &self->removal, error) &&
               (self->made = stage_folder_make(&self->folder, error)) &&
-              (db_run_script(db, sql.data, error) || error_place(error, "--export-sql"));
-    buffer_release(&sql);
+              (db_run_script(db, sql, error) || error_place(error, "--export-sql"));
+    arena_release(&arena);
     source->queries += ok;
     return ok && stage_parts_find(&self->parts, &self->folder, error);
 }
@@ -141,11 +109,12 @@ static bool check_options(const struct source *source, struct error *error)
         return fail_usage(error, "--export-sql unloads the whole table, so --cache must be preload or disk");
     if (options_given(options, OPTION_WRITE_BACK))
         return fail_usage(error, "--write-back needs the database's --table, and not an --export-sql");
-    if (strstr(script, PLACEHOLDER))
+    if (strstr(script, STAGE_PLACEHOLDER))
         return true;
-    fail_usage(error, "--export-sql does not mention " PLACEHOLDER ", the folder that it must write in");
+    fail_usage(error,
+               "--export-sql does not mention " STAGE_PLACEHOLDER ", the folder that it must write in");
     return error_hint(error,
-                      "between double quotes a shell replaces it, unless it is written \\" PLACEHOLDER);
+                      "between double quotes a shell replaces it, unless it is written \\" STAGE_PLACEHOLDER);
 }
 
 struct source *staged_source_create(const struct source *model, struct error *error)

@@ -191,36 +191,50 @@ static enum outcome write_record(const struct rendering *rendering, size_t index
 }
 
 /*
- * The usual record is two copies: its own bytes, and one span of a row with the separator before it. Writes
- * such records from `index` on while there is room, and returns the first that it left.
+ * The usual record is a few copies: its own bytes, and for each piece one span of a row with the separator
+ * before it. Writes such records from `index` on while there is room, and returns the first that it left.
  */
-static size_t splice_usual(const struct rendering *rendering, size_t index)
+static ALWAYS_INLINE size_t splice_spans(const struct rendering *rendering, const struct piece *pieces,
+                                         size_t piece_count, size_t index)
 {
     const struct record *records = rendering->batch->records;
-    const struct row *const *rows = rendering->pieces->source.rows;
     const char *data = rendering->batch->data;
-    const size_t count = rendering->batch->count, slot = rendering->pieces->source.slot,
-                 cells = rendering->pieces->count;
+    const size_t count = rendering->batch->count;
     struct buffer *out = rendering->out;
-    char *at = out->data + out->length, *limit = out->data + out->capacity;
+    char *done = out->data + out->length, *limit = out->data + out->capacity - sizeof endings->bytes - 1;
     for (; index < count; index++) {
         struct record record = records[index];
-        row_prefetch(rows[MIN(index + ROWS_AHEAD, count - 1)]);
-        if (UNLIKELY(record.fate != FATE_MAIN))
+        if (UNLIKELY(record.fate != FATE_MAIN || record.missing || !record.ending ||
+                     limit - done <= (ptrdiff_t)record.length))
             break;
-        const struct row *row = rows[index];
-        struct text span = row_span(row, slot, cells);
-        if (UNLIKELY(record.missing || !record.ending || (row->flags & ROW_SPECIAL) ||
-                     (size_t)(limit - at) <= record.length + span.length + 3))
+        for (size_t copied = 0; copied < record.length; copied += PADDING)
+            memcpy(done + copied, data + record.start + copied, PADDING);
+        char *at = done + record.length;
+        const struct piece *piece = pieces;
+        for (; piece < pieces + piece_count; piece++) {
+            row_prefetch(piece->source.rows[MIN(index + ROWS_AHEAD, count - 1)]);
+            const struct row *row = piece->source.rows[index];
+            struct text span = row_span(row, piece->source.slot, piece->count);
+            if (UNLIKELY((row->flags & ROW_SPECIAL) || limit - at <= (ptrdiff_t)span.length))
+                break;
+            at = copy_padded(at, span.data - 1, span.length + 1);
+        }
+        if (UNLIKELY(piece < pieces + piece_count))
             break;
-        for (size_t done = 0; done < record.length; done += PADDING)
-            memcpy(at + done, data + record.start + done, PADDING);
-        at = copy_padded(at + record.length, span.data - 1, span.length + 1);
         memcpy(at, endings[record.ending].bytes, 2);
-        at += endings[record.ending].length;
+        done = at + endings[record.ending].length;
     }
-    out->length = (size_t)(at - out->data);
+    out->length = (size_t)(done - out->data);
     return index;
+}
+
+/* A lone piece has a loop of its own, which keeps it in registers. */
+static size_t splice_usual(const struct rendering *rendering, size_t index)
+{
+    const struct piece only = *rendering->pieces;
+    return rendering->piece_count == 1
+               ? splice_spans(rendering, &only, 1, index)
+               : splice_spans(rendering, rendering->pieces, rendering->piece_count, index);
 }
 
 /* Lists the columns to be written, with neighbours in one row as one piece. */
@@ -261,9 +275,10 @@ static bool delimited_render(struct writer *writer, struct batch *batch, struct 
     struct rendering rendering = {self, batch, out, NULL, 0};
     if (!plan_pieces(&rendering) || !buffer_reserve(out, 0, batch->error))
         return false;
-    const struct piece *piece = rendering.pieces;
-    bool is_usual = self->splices && self->first_replaced == NO_COLUMN && rendering.piece_count == 1 &&
-                    piece->source.rows && piece->joined && piece->source.slot;
+    bool is_usual = self->splices && self->first_replaced == NO_COLUMN && rendering.piece_count;
+    for (const struct piece *piece = rendering.pieces; piece < rendering.pieces + rendering.piece_count;
+         piece++)
+        is_usual &= piece->source.rows && piece->joined && piece->source.slot;
     bool takes_comments = self->splices && writer->fate == FATE_MAIN;
 
     for (size_t index = 0; index < batch->count; index++) {

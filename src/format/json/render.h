@@ -7,6 +7,7 @@ struct member {
     struct batch_column source;
     struct text label;
     size_t column;
+    size_t run;      /* how many from here on are neighbours in one row */
     bool is_unnamed; /* left out where it is empty */
     bool may_clash;  /* some record of the chunk has its key */
     struct text own; /* of a replacement: the value that the current record has */
@@ -45,7 +46,7 @@ static inline char *json_put_plain(char *at, struct cell cell)
     return at + 1;
 }
 
-/* Whether the batch's members suit json_write_usual. */
+/* Whether the batch's members suit json_write_usual. It sets their runs. */
 bool json_has_usual(const struct rendering *rendering);
 /* Writes usual records from `index` on while there is room, and returns the first that it left. */
 size_t json_write_usual(const struct rendering *rendering, size_t index);

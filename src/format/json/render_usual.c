@@ -2,37 +2,54 @@
 #include "format/json/grammar.h"
 #include "format/json/render.h"
 
-/* A line that gets plain cells of one row. */
+/* Appends the members, which are neighbours in one row, if that is plain and there is room. Else NULL. */
+static ALWAYS_INLINE char *put_run(char *at, ptrdiff_t room, const struct member *members, size_t count,
+                                   const struct row *row, size_t slot)
+{
+    if (UNLIKELY((row->flags & ROW_SPECIAL) || room <= (ptrdiff_t)row_span(row, slot, count).length))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        at = json_put_plain(copy_padded(at, members[i].label.data, members[i].label.length),
+                            row_cell(row, slot + i));
+    return at;
+}
+
+/* A line that gets plain cells of rows. The first run is kept in registers, as most often it is the only one.
+ */
 static size_t splice_usual(const struct rendering *rendering, size_t index)
 {
     const struct record *records = rendering->batch->records;
-    const struct member *members = rendering->added;
+    const struct member *members = rendering->added, *last = members + rendering->added_count;
     const struct row *const *rows = members->source.rows;
     const char *data = rendering->batch->data;
-    const size_t count = rendering->batch->count, member_count = rendering->added_count,
-                 slot = members->source.slot, overhead = rendering->labels_length + 4 * member_count;
+    const size_t count = rendering->batch->count, first_run = members->run, slot = members->source.slot,
+                 overhead = rendering->labels_length + 4 * rendering->added_count;
     struct buffer *out = rendering->out;
-    char *at = out->data + out->length, *limit = out->data + out->capacity;
+    char *done = out->data + out->length, *limit = out->data + out->capacity;
     for (; index < count; index++) {
         struct record record = records[index];
         if (UNLIKELY(record.fate != FATE_MAIN))
             break;
-        row_prefetch(rows[MIN(index + ROWS_AHEAD, count - 1)]);
-        const struct row *row = rows[index];
+        const size_t ahead = MIN(index + ROWS_AHEAD, count - 1);
+        const ptrdiff_t reserved = (ptrdiff_t)(record.size + overhead);
         const char *start = data + record.start, *tail = start + record.length;
-        if (UNLIKELY(!record.ending || tail[-1] == '{' || is_blank(tail[-1]) || (row->flags & ROW_SPECIAL) ||
-                     (size_t)(limit - at) <=
-                         record.size + overhead + row_span(row, slot, member_count).length))
+        row_prefetch(rows[ahead]);
+        if (UNLIKELY(!record.ending || tail[-1] == '{' || is_blank(tail[-1]) || limit - done <= reserved))
             break;
-        for (size_t done = 0; done < record.length; done += PADDING)
-            memcpy(at + done, start + done, PADDING);
-        at += record.length;
-        for (size_t i = 0; i < member_count; i++)
-            at = json_put_plain(copy_padded(at, members[i].label.data, members[i].label.length),
-                                row_cell(row, slot + i));
-        at = copy_padded(at, tail, record.size - record.length);
+        for (size_t copied = 0; copied < record.length; copied += PADDING)
+            memcpy(done + copied, start + copied, PADDING);
+        char *at =
+            put_run(done + record.length, limit - done - reserved, members, first_run, rows[index], slot);
+        for (const struct member *next = members + first_run; at && next < last; next += next->run) {
+            row_prefetch(next->source.rows[ahead]);
+            at = put_run(at, limit - at - reserved, next, next->run, next->source.rows[index],
+                         next->source.slot);
+        }
+        if (UNLIKELY(!at))
+            break;
+        done = copy_padded(at, tail, record.size - record.length);
     }
-    out->length = (size_t)(at - out->data);
+    out->length = (size_t)(done - out->data);
     return index;
 }
 
@@ -66,17 +83,18 @@ static size_t convert_usual(const struct rendering *rendering, size_t index)
 
 bool json_has_usual(const struct rendering *rendering)
 {
-    const struct member *members = rendering->added;
+    struct member *members = rendering->added;
     const struct json_writer *self = rendering->self;
     bool usual = rendering->added_count && self->writer.fate == FATE_MAIN;
     if (self->source)
         usual =
             usual && self->framing != FRAMING_ARRAY && !rendering->may_clash && !rendering->replacing_count;
-    for (size_t i = 0; usual && i < rendering->added_count; i++) {
+    for (size_t i = rendering->added_count; usual && i--;) {
         const struct batch_column *source = &members[i].source;
-        bool follows =
-            source->rows && source->rows == members->source.rows && source->slot == members->source.slot + i;
-        usual = !members[i].is_unnamed && (follows || !self->source);
+        bool goes_on = i + 1 < rendering->added_count && members[i + 1].source.rows == source->rows &&
+                       members[i + 1].source.slot == source->slot + 1;
+        members[i].run = goes_on ? members[i + 1].run + 1 : 1;
+        usual = !members[i].is_unnamed && (source->rows || !self->source);
     }
     return usual;
 }

@@ -51,7 +51,8 @@ static bool load_table(struct session *session, struct error *error)
         (reference->stream->size && path_descriptor(reference->source->name, STDIN_FILENO) < 0))
         return run_load(run, error);
     struct load_request request = loading(session);
-    return copy_read(&session->copy, reference->stream, reference->lookup, &request, error) &&
+    return copy_read(&session->copy, reference->stream, &(const struct lookup *){reference->lookup}, 1,
+                     &request, error) &&
            copy_load(&session->copy, reference->lookup, request, error) &&
            lookup_step_settle(&run->steps->lookup, run->input, error);
 }
@@ -70,7 +71,7 @@ static bool read_again(struct session *session, struct error *error)
         return false;
     session->source->dry_run = true;
     return (session->stream = session->source->operations->open(session->source, &request, error)) &&
-           copy_read(&session->copy, session->stream, NULL, &load, error);
+           copy_read(&session->copy, session->stream, NULL, 0, &load, error);
 }
 
 static bool explain_misses(struct session *session, struct study *study)

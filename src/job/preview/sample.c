@@ -55,26 +55,6 @@ static bool read_in_time(struct lookahead *input, size_t index, double *patience
     return ok;
 }
 
-const struct cell *batch_cells_leniently(struct batch *batch, size_t column)
-{
-    if (batch->columns[column].cells)
-        return batch->columns[column].cells;
-    struct record *records = batch->records, *dropped = batch_array(batch, batch->count, sizeof *dropped);
-    if (!dropped)
-        return NULL;
-    for (size_t i = 0; i < batch->count; i++) {
-        dropped[i] = records[i];
-        dropped[i].fate = FATE_DROPPED;
-    }
-    struct error earlier = *batch->error;
-    batch->records = dropped;
-    const struct cell *cells = batch_cells(batch, column);
-    batch->records = records;
-    if (cells)
-        *batch->error = earlier;
-    return cells;
-}
-
 static bool locate_columns(const struct binding *binding, struct batch *batch, size_t count,
                            struct error *error)
 {

@@ -25,9 +25,6 @@ void sample_release(struct sample *sample);
 /* Makes `batch`, whose width and error are set, hold `count` of the records, with bad values set aside. */
 bool sample_view(const struct sample *sample, size_t first, size_t count, struct batch *batch);
 
-/* As batch_cells, for a column that the run itself would not read: what is unreadable is empty. */
-const struct cell *batch_cells_leniently(struct batch *batch, size_t column);
-
 struct verdict {
     enum outcome outcome;
     const struct row *answer;  /* of a match among the records that were asked for */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "job/preview/copy.h"
+#include "job/copy.h"
 #include "job/preview/sample.h"
 
 /* What all trials share. */

@@ -10,9 +10,9 @@ struct copy {
     size_t *columns;
 };
 
-/* A cell that cannot be read is a fault only in a column that `lookup` uses. That may be NULL. */
-bool copy_read(struct copy *copy, struct stream *source, const struct lookup *lookup,
-               const struct load_request *request, struct error *error);
+/* A cell that cannot be read is a fault only in a column that one of the lookups uses. */
+bool copy_read(struct copy *copy, struct stream *source, const struct lookup *const *lookups,
+               size_t lookup_count, const struct load_request *request, struct error *error);
 void copy_release(struct copy *copy);
 
 /* Loads a lookup that was created with the copy's model. The request's source is not used. */

@@ -1,11 +1,10 @@
-#include "job/preview/copy.h"
-
-#include "job/preview/sample.h"
+#include "job/copy.h"
 
 struct copy_step {
     struct step step;
     struct table *table;
-    const struct lookup *lookup;
+    const struct lookup *const *lookups;
+    size_t lookup_count;
 };
 
 static bool locate_used(const struct lookup *lookup, struct batch *batch)
@@ -26,8 +25,12 @@ static bool copy_apply(struct step *step, void *state, struct batch *batch, stru
     const struct copy_step *self = (const struct copy_step *)step;
     const struct cell **columns = batch_array(batch, self->table->cells, sizeof(struct cell *));
     uint32_t *records = batch_array(batch, batch->count, sizeof *records);
-    if (!columns || !records || (self->lookup && !locate_used(self->lookup, batch)))
+    if (!columns || !records)
         return false;
+    for (size_t i = 0; i < self->lookup_count; i++) {
+        if (!locate_used(self->lookups[i], batch))
+            return false;
+    }
     for (size_t column = 0; column < self->table->cells; column++) {
         if (!(columns[column] = batch_cells_leniently(batch, column)))
             return false;
@@ -40,12 +43,12 @@ static bool copy_apply(struct step *step, void *state, struct batch *batch, stru
     return table_append(self->table, &rows, batch, flow) != NULL;
 }
 
-bool copy_read(struct copy *copy, struct stream *source, const struct lookup *lookup,
-               const struct load_request *request, struct error *error)
+bool copy_read(struct copy *copy, struct stream *source, const struct lookup *const *lookups,
+               size_t lookup_count, const struct load_request *request, struct error *error)
 {
     static const struct step_operations operations = {.apply = copy_apply};
     size_t count = source->schema.count;
-    struct copy_step step = {{.operations = &operations}, &copy->table, lookup};
+    struct copy_step step = {{.operations = &operations}, &copy->table, lookups, lookup_count};
     struct step *steps[] = {&step.step};
     struct pipeline pipeline = {source, steps, 1, count, false, request->threads, request->observer};
     struct tally tally;

@@ -1,0 +1,231 @@
+"""Job files: several steps in one pass."""
+
+import json
+import sqlite3
+
+import pytest
+
+FILES = {
+    "r.csv": "id,sku\n1,a\n2,b\n3,z\n",
+    "products.csv": "sku,cat\na,c1\nb,c2\n",
+    "cats.csv": "cat,label\nc1,cups\n",
+}
+CHAIN = "[{table: products.csv, on: sku}, {table: cats.csv, on: cat}]"
+CHAINED = "id,sku,cat,label\n1,a,c1,cups\n2,b,c2,\n3,z,,\n"
+
+
+def run(keyway, job, line="", files=None, **options):
+    for name, content in (FILES | (files or {}) | {"job.yaml": job}).items():
+        keyway.write(name, content)
+    return keyway(f"run job.yaml {line}", **options)
+
+
+def steps(keyway, listed, files=None, **options):
+    return run(keyway, f"input: r.csv\nsteps: {listed}\n", files=files, **options)
+
+
+def database(keyway, script):
+    connection = sqlite3.connect(keyway.folder / "d.db")
+    connection.executescript(script)
+    return connection
+
+
+def test_each_step_has_its_figures(keyway):
+    result = run(keyway, f"input: r.csv\nsteps: {CHAIN}", "--stats s.json")
+    assert result.out == CHAINED
+    result.says("step 1, 'products.csv': 3 records, 2 matched", "step 2, 'cats.csv': 3 records, 1 matched")
+    stats = json.loads(keyway.read("s.json"))
+    assert [(step["name"], step["missed"]) for step in stats["steps"]] == [
+        ("products.csv", 1),
+        ("cats.csv", 2),
+    ]
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_job_is_a_pipe_of_enrich(keyway, extension, threads):
+    line = "{0},s{1}\n" if extension == "csv" else '{{"id":{0},"sku":"s{1}"}}\n'
+    records = "id,sku\n" * (extension == "csv") + "".join(line.format(i, i % 53) for i in range(3000))
+    files = {
+        f"r.{extension}": records,
+        "products.csv": "sku,cat,n\n" + "".join(f"s{i % 50},c{i % 7},{i}\n" for i in range(70)),
+        "cats.csv": 'cat,label,n\nc1,"a,""b",x\nc2,two,y\nc2,again,z\nc3,' + "w" * 300 + ",\n",
+    }
+    job = f"input: r.{extension}\nsteps: " + CHAIN.replace("}", ", multiple: all}")
+    out = run(keyway, job, f"--threads {threads}", files, env={"KEYWAY_CHUNK": 4096}).out
+    first = keyway(f"enrich r.{extension} --table products.csv --on sku --multiple all").out
+    assert (
+        out
+        == keyway(f"enrich --format {extension} --table cats.csv --on cat --multiple all", stdin=first).out
+    )
+
+
+def test_paths_are_relative_to_the_job(keyway):
+    for name, content in FILES.items():
+        keyway.write(f"sub/{name}", content)
+    sqlite3.connect(keyway.folder / "sub/d.db").executescript(
+        "create table t(cat); insert into t values('c1')"
+    )
+    keyway.write(
+        "sub/job.yaml",
+        "connections: {d: 'sqlite:d.db'}\ninput: [r.csv, r.csv]\noutput: {path: out.txt, to: tsv}\nsteps:\n"
+        "- {table: products.csv, on: sku, unmatched: one.csv}\n"
+        "- {db: d, table: t, on: cat, unmatched: two.csv}\n",
+    )
+    keyway("run sub/job.yaml")
+    assert keyway.read("sub/out.txt") == "id\tsku\tcat\n" + "1\ta\tc1\n" * 2
+    assert keyway.read("sub/one.csv") == "id,sku\n" + "3,z\n" * 2
+    assert keyway.read("sub/two.csv") == "id,sku\n" + "2,b\n" * 2
+
+
+def test_a_failed_step_leaves_no_file(keyway):
+    job = "input: r.csv\noutput: o.csv\nsteps:\n- {table: products.csv, on: sku, unmatched: u.csv}\n"
+    run(keyway, job + "- {table: cats.csv, on: cat, missing: error}\n", status=1).blames("r.csv", 3)
+    assert keyway.files() == sorted([*FILES, "job.yaml"])
+
+
+def test_scalars_are_text_and_anchors_merge(keyway):
+    listed = "[&a {table: cats.csv, on: sku=cat, default: 007}, {<<: *a, default: NO, match-empty: false}]"
+    assert steps(keyway, listed).out.startswith("id,sku,label,label_2\n1,a,007,NO\n")
+
+
+def test_the_header_is_found_without_added_names(keyway):
+    files = {"r.csv": "Report,May\n" + FILES["r.csv"]}
+    assert steps(keyway, CHAIN, files).out == "Report,May\n" + CHAINED
+
+
+@pytest.mark.parametrize(
+    ("name", "records", "expected"),
+    [
+        ("r.csv", "sku\na\nb\n", "sku,cat\na,cups\nb,c2\n"),
+        ("r.jsonl", '{"sku":"a"}\n{"sku":"b"}\n', '{"sku":"a","cat":"cups"}\n{"sku":"b","cat":"c2"}\n'),
+    ],
+)
+def test_existing_on_an_added_column(keyway, name, records, expected):
+    listed = CHAIN.replace("on: cat", "on: cat, add: cat=label, existing: replace")
+    assert run(keyway, f"input: {name}\nsteps: {listed}", files={name: records}).out == expected
+
+
+def test_a_fixed_column_is_as_wide_as_what_replaces_it(keyway):
+    listed = CHAIN.replace("on: cat", "on: cat, add: cat=label, existing: replace")
+    job = f"input: {{path: r.txt, layout: 'sku:1-1'}}\nsteps: {listed}"
+    assert run(keyway, job, files={"r.txt": "a\nb\n"}).out == "acups\nbc2  \n"
+
+
+def test_an_added_value_is_read_as_its_table_spells_it(keyway):
+    files = {
+        "r.csv": "sku\na\n",
+        "products.csv": "sku;day;kg\na;03/04/2024;1.200\nb;25/04/2024;2,5\n",
+        "days.csv": "day,month\n2024-04-03,april\n2024-03-04,march\n",
+        "weights.csv": "kg,size\n1200,big\n1.2,small\n",
+    }
+    listed = (
+        "[{table: products.csv, on: sku, table-decimal: comma}, "
+        "{table: days.csv, on: 'day:date'}, {table: weights.csv, on: 'kg:number'}]"
+    )
+    assert steps(keyway, listed, files).out.endswith("a,03/04/2024,1.200,april,big\n")
+    steps(keyway, listed.replace(", table-decimal: comma", ""), files, status=1).says("--table-decimal")
+    files["products.csv"] = "sku;day;kg\na;03/04/2024;1\n"
+    steps(keyway, listed, files, status=1).says("--table-dates")
+
+
+def test_standard_input_serves_two_steps(keyway):
+    listed = "[{table: '-', on: sku, add: cat}, {table: '-', on: cat, add: first=sku, where: sku=a}]"
+    out = steps(keyway, listed, stdin=FILES["products.csv"]).out
+    assert out == "id,sku,cat,first\n1,a,c1,a\n2,b,c2,\n3,z,,\n"
+
+
+def test_a_database_table_used_twice_runs_its_sql_once(keyway):
+    connection = database(
+        keyway, "create table t(sku, v); insert into t values('a',1),('b',2); create table l(x)"
+    )
+    listed = (
+        "[&t {db: 'sqlite:d.db', table: t, on: sku, where: v=1, pre-sql: insert into l values(1), "
+        "post-sql: insert into l values(2)}, {<<: *t, where: v=2}]"
+    )
+    assert steps(keyway, listed).out == "id,sku,v,v_2\n1,a,1,\n2,b,,2\n3,z,,\n"
+    assert connection.execute("select x from l").fetchall() == [(1,), (2,)]
+
+
+def test_the_precedence_of_parameters(keyway):
+    job = "params: {a: '${env:A}', b: no, c: no, d: no}\ninput: r.csv\n"
+    job += "steps: [{table: cats.csv, on: sku=cat, default: '${a} ${b} ${c} ${d} $${e}'}]"
+    file = "\ufeff[job]\r\nc = own\r\n[other]\r\nb=x\r\n[Global]\r\n# note\r\n$$b=global\r\nc=x\r\nd=x"
+    out = run(keyway, job, "--params p.txt --param d=given", {"p.txt": file}, env={"A": "env"}).out
+    assert "1,a,env global own given ${e}\n" in out
+    run(keyway, job, "--param a=1 --param dd=1", status=2).says("'dd'", "does not use")
+
+
+@pytest.mark.parametrize("value", ["=x", "7:number", '"x"', "x' or ''='", ">5", "a, b: {c}", "${v}", "x\\"])
+@pytest.mark.parametrize(
+    "source", ["table: t, where: 'v=${v}'", "query: 'select * from t where v = ${v} -- ${v}'"]
+)
+def test_a_parameter_is_only_a_value(keyway, source, value):
+    with database(
+        keyway, "create table t(sku text, v text); insert into t values('b','x'),('z','7')"
+    ) as table:
+        table.execute("insert into t values('a', ?)", [value])
+    job = f"input: r.csv\nsteps: [{{db: 'sqlite:d.db', {source}, on: sku, add: [], missing: drop}}]"
+    keyway.write("r.csv", FILES["r.csv"])
+    keyway.write("job.yaml", job)
+    assert keyway("run job.yaml --param", f"v={value}").out == "id,sku\n1,a\n"
+
+
+@pytest.mark.parametrize(
+    ("step", "column", "words"),
+    [
+        ("{table: cats.csv, onn: cat}", 21, ["'onn'", "did you mean 'on'"]),
+        ("{table: cats.csv, on: sku=kat}", 25, ["'kat'", "'cat'"]),
+        ("{table: cats.csv, on: skew=cat}", 25, ["'skew'", "'sku'"]),
+        ("{table: cats.csv, on: a, on: b}", 28, ["second time"]),
+        ("{table: cats.csv, on: a,b}", 27, ["comma"]),
+        ("{table: cats.csv, on: '${colum}'}", 25, ["'colum'", "did you mean 'column'"]),
+        ("{table: cats.csv, on: 'sku${column}'}", 25, ["stands for a column's name"]),
+        ("{table: cats.csv, strict: yes}", 29, ["true or false"]),
+        ("{table: cats.csv, multiple: frist}", 31, ["did you mean 'first'"]),
+        ("{table: cats.csv, delimiter: x}", 21, ["table-delimiter"]),
+        ("{table: [a, b]}", 11, ["one value"]),
+        ("{table: 'TABLE:zone', on: a}", 11, ["did you mean 'zones'"]),
+        ("{post-sql: \"select '${column}'\", db: 'sqlite:d.db'}", 14, ["inside quotes"]),
+        ("{table: cats.csv, on: [a}", 27, ["expected"]),
+    ],
+)
+@pytest.mark.parametrize("line", ["", "--check"])
+def test_a_mistake_has_its_place(keyway, step, column, words, line):
+    job = f"params: {{column: '>cat'}}\ntables: {{zones: a}}\ninput: r.csv\nsteps:\n- {step}\n"
+    result = run(keyway, job, line, status=2).says(f"job.yaml, line 5, column {column}:", step, *words)
+    assert result.out == ""
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "steps: [{db: 'postgresql://u:hunter2@127.0.0.1/d', tabel: t}]",
+        "steps: [{db: odbc:DSN=x;PWD=a,hunter2, table: t}]",
+        "steps: [{db: 'odbc:DSN=x;PWD=\n  hunter2', tabel: t}]",
+        "steps:\n- db: 'postgresql://u:a'hunter2@127.0.0.1/d'",
+        "params:\n  p: 'hunter2",
+        "params: {p: hunter2, p: hunter2}",
+        "connections:\n  w: {user: u, key: hunter2}",
+    ],
+)
+def test_no_password_is_shown(keyway, job):
+    assert "hunter2" not in run(keyway, job, status=2).says("job.yaml, line").err
+
+
+def test_the_limits(keyway):
+    run(keyway, "steps: " + "[" * 100_000, status=2).says("limit of 32")
+    laughs = "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(30))
+    run(keyway, laughs, status=2).says("aliases", "limit")
+    run(keyway, "steps: &a [*a]", status=2).says("alias")
+    steps(keyway, "[" + "{table: cats.csv, on: sku=cat}," * 65 + "]", status=2).says("64")
+
+
+def test_check_changes_nothing(keyway):
+    connection = database(keyway, "create table t(sku); insert into t values('a')")
+    job = "input: r.csv\noutput: o.csv\n"
+    job += "steps: [{db: 'sqlite:d.db', table: t, on: sku, post-sql: delete from t}]"
+    run(keyway, job, "--check").says("no mistake found in 1 step")
+    run(keyway, job.replace("post", "pre"), "--check").says("not every column was checked")
+    assert "o.csv" not in keyway.files()
+    assert connection.execute("select * from t").fetchall() == [("a",)]
