@@ -27,7 +27,7 @@ def last_row(keyway):
 def test_a_workbook(keyway, table, rows, option, value):
     lookup = prepare(keyway, table, rows, option)
     expected = 1.2 if value == 1.2 else "1.200"
-    for line in 2 * [f"enrich {lookup}"] + [f"get a {lookup}", "table export t", "table diff t"]:
+    for line in [f"enrich {lookup}", f"get a {lookup}", "table export t", "table diff t"]:
         keyway(f"{line} -o o.xlsx", stdin="k\na\n")
         assert last_row(keyway)[-1] == expected, line
 

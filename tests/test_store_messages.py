@@ -134,3 +134,8 @@ def test_a_dry_run_runs_no_export(keyway):
     line = "table load t --dry-run --db sqlite:a.db --stage . --export-sql"
     keyway(line, "DELETE FROM a WHERE v <> '${stage}'", status=2).says("--dry-run", "--export-sql")
     assert keyway.read_bytes("a.db") == before
+
+
+def test_options_for_files_are_refused_for_a_database(keyway):
+    load_typed(keyway)
+    keyway("get 7 --db sqlite:a.db --table a --on id --table-skip 1", status=2).says("a database")

@@ -26,6 +26,19 @@ static bool check_options(const struct options *options, const char *name, struc
     return error_hint(error, "give --table FILE");
 }
 
+static bool refuse_file_options(const struct source *source, struct error *error)
+{
+    for (enum option option = OPTION_FORMAT; option <= OPTION_RANGE; option++) {
+        if (!options_given(source->options, option_on(source->side, option)))
+            continue;
+        fail_usage(error, "%s is for reading a file, and not %s",
+                   option_name(option_on(source->side, option)).text,
+                   source->kind == SOURCE_STORED ? "a stored table" : "a database");
+        return error_hint(error, "leave it out");
+    }
+    return true;
+}
+
 struct source *source_create(const struct options *options, enum side side, const char *name,
                              const struct observer *observer, struct error *error)
 {
@@ -42,6 +55,8 @@ struct source *source_create(const struct options *options, enum side side, cons
     model.caller = observer;
     if (options_given(options, OPTION_EXPORT_SQL) || options_given(options, OPTION_STAGE))
         return staged_source_create(&model, error);
+    if ((model.kind == SOURCE_STORED || model.kind == SOURCE_DATABASE) && !refuse_file_options(&model, error))
+        return NULL;
     return creators[model.kind](&model, error);
 }
 

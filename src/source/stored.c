@@ -47,18 +47,6 @@ static void stored_close(struct source *source)
     memory_free(self);
 }
 
-static bool check_options(const struct source *source, struct error *error)
-{
-    for (enum option option = OPTION_FORMAT; option <= OPTION_RANGE; option++) {
-        if (!options_given(source->options, option_on(source->side, option)))
-            continue;
-        fail_usage(error, "%s is for reading a file, and %s is a stored table",
-                   option_name(option_on(source->side, option)).text, quoted(text_of(source->name)).text);
-        return error_hint(error, "leave it out; how a file is read is said when it is loaded");
-    }
-    return true;
-}
-
 struct source *stored_source_create(const struct source *model, struct error *error)
 {
     static const struct source_operations operations = {
@@ -71,7 +59,7 @@ struct source *stored_source_create(const struct source *model, struct error *er
     self->finder.version = &self->version;
     const char *name;
     uint64_t number;
-    if (check_options(model, error) && table_name_read(model->name, &self->arena, &name, &number, error) &&
+    if (table_name_read(model->name, &self->arena, &name, &number, error) &&
         (self->store = store_open(model->options, STORE_READ, error)) &&
         catalog_find(self->store, name, &self->table, error) &&
         version_read(&self->version, &self->table, number, error))
