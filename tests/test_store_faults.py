@@ -104,7 +104,9 @@ def test_a_write_back_can_feed_a_load(keyway):
     keyway.write("r.csv", table("x" * 100))
     with keyway.start("enrich r.csv --table store:t --on k --dynamic upsert --write-back") as sender:
         try:
-            loaded = keyway("table load facts /dev/fd/" + str(pipe := sender.stdout.fileno()), pass_fds=[pipe])
+            loaded = keyway(
+                "table load facts /dev/fd/" + str(pipe := sender.stdout.fileno()), pass_fds=[pipe]
+            )
             assert (loaded.out, sender.wait()) == ("added 40000, removed 0, kept 0, version 1\n", 0)
         finally:
             sender.kill()
