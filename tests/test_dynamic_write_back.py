@@ -92,7 +92,7 @@ def test_a_failed_run_saves_nothing(keyway, records, options):
         ("r.csv --table https://127.0.0.1:1/t.csv", "URL"),
         ("r.csv --db sqlite:d.db --query 'select 1 as k'", "--query"),
         ("t.csv --table t.csv", "both the input and the table"),
-        ("r.csv --table t.csv -o t.csv", "same file"),
+        ("r.csv --table t.csv -o t.csv", "is the table"),
     ],
 )
 def test_what_cannot_be_saved_is_refused_at_once(keyway, arguments, words):

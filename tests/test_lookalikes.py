@@ -133,3 +133,9 @@ def test_a_row_that_a_filter_drops_spoils_no_type(keyway):
     table = "k,a,b,d\n1,9,9,2024-01-31\n1,1,n/a,2024-01-31T10:00Z\n"
     line = "--on k,d:date --where 'a>5' --where 'b>5' --add a"
     assert keyway.enrich("k,d\n1,20240131\n", table, line).out == "k,d,a\n1,20240131,9\n"
+
+
+def test_an_output_replaces_the_table_only_if_that_is_the_input_too(keyway):
+    keyway.enrich("id\n7\n", IDS, "--on id -o t.csv", status=2).says("t.csv", "is the table")
+    keyway("enrich t.csv --table t.csv --on id --add w=v -o t.csv")
+    assert keyway.read("t.csv") == "id,v,w\n7,a,a\n8,b,b\n9,c,c\n"

@@ -15,6 +15,7 @@
 
 struct source {
     struct stat status;
+    bool is_input;
     const char *loss;
 };
 
@@ -70,9 +71,10 @@ void outputs_abandon(struct outputs *outputs)
         stage_remove(&output->target.stage);
 }
 
-bool outputs_note_source(struct outputs *outputs, const char *path, const char *loss, struct error *error)
+bool outputs_note_source(struct outputs *outputs, const char *path, bool is_input, const char *loss,
+                         struct error *error)
 {
-    struct source source = {.loss = loss};
+    struct source source = {.is_input = is_input, .loss = loss};
     int inherited = path_descriptor(path, STDIN_FILENO);
     /* Whoever opens a missing source says so. */
     if ((inherited >= 0 ? fstat(inherited, &source.status) : stat(path, &source.status)) != 0)
@@ -84,11 +86,12 @@ static bool check_sources(const struct outputs *outputs, struct output *output, 
                           struct error *error)
 {
     const char *label = output->target.label.text;
-    for (size_t i = 0, readers = 0; i < BUFFER_COUNT(&outputs->sources, struct source); i++) {
+    size_t readers = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&outputs->sources, struct source); i++) {
         const struct source *source = &BUFFER_ITEMS(&outputs->sources, struct source)[i];
         if (!target_is_file(&output->target, &source->status))
             continue;
-        if (output->is_table && readers++) {
+        if (readers++ && output->is_table) {
             fail_usage(error, "%s is both the input and the table that %s replaces", label, output->option);
             return error_hint(error, "read the records from a copy");
         }
@@ -104,9 +107,12 @@ static bool check_sources(const struct outputs *outputs, struct output *output, 
             fail_usage(error, "%s goes to a file that this run reads", label);
             return error_hint(error, "to replace a file, name it with %s", output->option);
         }
-        output->is_source = !output->is_table;
+        output->is_source |= source->is_input && !output->is_table;
     }
-    return true;
+    if (!readers || output->is_source || output->is_table)
+        return true;
+    fail_usage(error, "%s would replace %s, which is the table and not the input", output->option, label);
+    return error_hint(error, "give %s another file; to change a table, see --dynamic", output->option);
 }
 
 static bool check_unshared(const struct outputs *outputs, const struct output *output, struct error *error)

@@ -11,10 +11,12 @@ struct outputs *outputs_create(struct error *error);
 void outputs_destroy(struct outputs *outputs);
 
 /*
- * Names a file that the run reads ("-" is standard input), before any output is opened. If no output may
- * replace it, `loss` is a constant that completes "FILE is ... would be lost".
+ * Names a file that the run reads ("-" is standard input), before any output is opened. An ordinary output
+ * may replace only an input. If none at all may, `loss` is a constant that completes "FILE is ... would be
+ * lost".
  */
-bool outputs_note_source(struct outputs *outputs, const char *path, const char *loss, struct error *error);
+bool outputs_note_source(struct outputs *outputs, const char *path, bool is_input, const char *loss,
+                         struct error *error);
 
 struct output_request {
     const char *path;                /* "-" is standard output; `.gz` and `.zst` are compressed */

@@ -181,7 +181,7 @@ static bool note_sources(const struct program *program, struct error *error)
     for (size_t i = 0; outputs && i < program_file_count(program); i++) {
         const struct origin *origin = &program_file(program, i)->origin;
         if (origin->kind == ORIGIN_FILE && origin->binding.path && access(origin->binding.path, R_OK) == 0 &&
-            !outputs_note_source(outputs, origin->binding.path, NULL, error))
+            !outputs_note_source(outputs, origin->binding.path, false, NULL, error))
             return false;
     }
     return true;
