@@ -7,7 +7,9 @@ cmake_path(SET libraries NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../build-arm64/root
 set(CMAKE_LIBRARY_PATH ${libraries})
 set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${libraries}/../../include/aarch64-linux-gnu)
 set(CMAKE_EXE_LINKER_FLAGS_INIT -L${libraries})
-set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${libraries})
+# qemu keeps a record of every page of address space, so tables must not reserve as much as they would.
+set(CMAKE_CROSSCOMPILING_EMULATOR prlimit --as=4000000000
+  qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${libraries})
 
 # The tests take one path for the command, so they are given this script.
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
