@@ -63,15 +63,6 @@ static bool spell_json(struct cell *cell, struct arena *arena, struct error *err
     return json_read_value(text_between(start, end), cell, arena, error);
 }
 
-/* A 0 in the picture stands for any digit. */
-static bool starts_like(struct text text, struct text picture)
-{
-    bool alike = text.length >= picture.length;
-    for (size_t i = 0; alike && i < picture.length; i++)
-        alike = picture.data[i] == '0' ? is_digit(text.data[i]) : text.data[i] == picture.data[i];
-    return alike;
-}
-
 static int two_digits(const char *at)
 {
     return (at[0] - '0') * 10 + at[1] - '0';
@@ -105,7 +96,7 @@ static void shift_timestamp(char *text, int seconds)
 /* 2024-01-31, or 2024-01-31T10:00:00 with any fraction's digits that count, and Z if it had an offset. */
 static void spell_date(struct cell *cell)
 {
-    enum { DATE_LENGTH = 10, TIMESTAMP_LENGTH = 19 };
+    enum { TIMESTAMP_LENGTH = 19 };
     char *text = (char *)cell->data, *limit = text + cell->length;
     if (!starts_like(cell_text(*cell), TEXT("0000-00-00")) || two_digits(text + 5) < 1 ||
         two_digits(text + 5) > 12)

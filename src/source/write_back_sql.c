@@ -3,7 +3,8 @@
 #include "base/sort.h"
 #include "base/text_set.h"
 #include "source/database.h"
-#include "value/moment.h"
+#include "source/write_back_value.h"
+#include "value/calendar.h"
 
 enum { MOST_VALUES = 30000, MOST_INSERTED = 1000 };
 
@@ -16,6 +17,8 @@ struct composer {
     struct buffer sql;
     struct buffer values;
     struct arena arena;
+    struct arena scratch; /* lives for one statement */
+    bool *parts_by_blank; /* by column: a blank, and no T, comes before a time of day */
     struct error *error;
 };
 
@@ -56,54 +59,70 @@ static bool say_value(struct composer *composer, const char *before, struct cell
            buffer_append(&composer->values, &cell, sizeof cell, composer->error);
 }
 
-/* Of a plain decimal or an ISO time, without the zeros at the end. */
-static size_t count_decimals(struct text text)
+/* SQLite must not settle a conflict as the table's declaration says, by deleting or skipping a row. */
+static bool say_verb(struct composer *composer, const char *verb)
 {
-    const char *point = memchr(text.data, '.', text.length), *end = text.data + text.length;
-    size_t count = 0;
-    for (const char *at = point ? point + 1 : end; at < end && is_digit(*at); at++)
-        count = *at == '0' ? count : (size_t)(at - point);
-    return count;
-}
-
-/* What a server would silently make of a value, if that is another value. */
-static const char *find_loss(struct db_column column, struct cell cell)
-{
-    static const struct notation iso = {0};
-    struct moment moment;
-    enum db_type type = column.type;
-    if (type == DB_BINARY)
-        return "is binary";
-    if (column.rounds && count_decimals(cell_text(cell)) > column.decimals)
-        return "would round it";
-    if (cell.kind != CELL_DATE || moment_read(cell_text(cell), &iso, &moment) != READ_OK)
-        return NULL;
-    if (type == DB_DATE && (moment.second || moment.microsecond))
-        return "holds no time of day";
-    if (type == DB_INSTANT && !moment.has_offset)
-        return "needs an offset from UTC";
-    return (type == DB_DATE || type == DB_TIMESTAMP) && moment.has_offset ? "holds no offset from UTC" : NULL;
+    return say(composer, verb) && say(composer, composer->db->dialect == DB_SQLITE ? " OR ABORT" : "");
 }
 
 static bool say_new_value(struct composer *composer, const char *before, size_t column, struct cell cell)
 {
-    enum db_type type = composer->types[column].type;
-    const char *loss =
-        cell.length && composer->db->dialect != DB_SQLITE ? find_loss(composer->types[column], cell) : NULL;
-    if (loss) {
-        return fail(composer->error, "%s cannot go into the column %s, which %s",
-                    quoted(cell_text(cell)).text, quoted(composer->schema->columns[column].name).text, loss);
+    if (!column_fit_value(composer->db->dialect, composer->types[column],
+                          composer->schema->columns[column].name, &cell, &composer->scratch, composer->error))
+        return false;
+    if (composer->parts_by_blank[column] && cell.length > DATE_LENGTH && cell.data[DATE_LENGTH] == 'T') {
+        char *copy = arena_copy(&composer->scratch, cell_text(cell), composer->error);
+        if (!copy)
+            return false;
+        copy[DATE_LENGTH] = ' ';
+        cell.data = copy;
     }
-    cell.kind = !cell.length ? CELL_NULL : type == DB_TEXT || type == DB_PADDED ? CELL_TEXT : cell.kind;
     return say_value(composer, before, cell);
 }
 
-static bool execute(struct composer *composer, uint64_t *affected)
+static struct db_statement take_statement(struct composer *composer)
 {
     struct db_statement statement = {composer->sql.data, BUFFER_ITEMS(&composer->values, struct cell),
                                      BUFFER_COUNT(&composer->values, struct cell)};
     composer->sql.length = composer->values.length = 0;
-    return db_execute(composer->db, statement, affected, composer->error);
+    return statement;
+}
+
+static bool execute(struct composer *composer, uint64_t *affected)
+{
+    bool ok = db_execute(composer->db, take_statement(composer), affected, composer->error);
+    arena_reset(&composer->scratch);
+    return ok;
+}
+
+static bool count_selected(struct composer *composer, uint64_t *count)
+{
+    struct stream *rows = db_query(composer->db, take_statement(composer), "the table", composer->error);
+    struct batch batch = {.width = 1, .error = composer->error};
+    enum supply supply = SUPPLY_FAILED;
+    for (*count = 0; rows && (supply = stream_next(rows, &batch)) == SUPPLY_BATCH;)
+        *count += batch.count;
+    batch_release(&batch);
+    stream_close(rows);
+    return supply == SUPPLY_END;
+}
+
+/* SQLite compares times as text, so new ones follow the column's others, or else SQLite's own functions. */
+static bool learn_times(struct composer *composer)
+{
+    composer->parts_by_blank =
+        arena_array(&composer->arena, composer->schema->count, sizeof(bool), composer->error);
+    for (size_t i = 0; composer->parts_by_blank && i < composer->changes->column_count; i++) {
+        size_t column = composer->changes->columns[i];
+        uint64_t count;
+        if (composer->db->dialect != DB_SQLITE || composer->schema->columns[column].type != TYPE_DATE)
+            continue;
+        if (!say_table(composer, "SELECT 1 FROM ") || !say_column(composer, " WHERE substr(", column) ||
+            !say(composer, ", 11, 1) = 'T' LIMIT 1") || !count_selected(composer, &count))
+            return false;
+        composer->parts_by_blank[column] = !count;
+    }
+    return composer->parts_by_blank != NULL;
 }
 
 static size_t rows_that_fit(const struct composer *composer, size_t values_each)
@@ -125,11 +144,15 @@ static const char *word_before(struct shape shape, size_t i)
     return shape.terms[i - 1].kind == TERM_SET ? " WHERE " : " AND ";
 }
 
-static bool say_lone_update(struct composer *composer, struct shape shape, const struct row_change *change)
+/* Updates one row, or else only selects it. */
+static bool say_lone(struct composer *composer, struct shape shape, const struct row_change *change,
+                     bool updates)
 {
-    bool ok = say_table(composer, "UPDATE ");
+    bool ok = say_table(composer, updates ? "UPDATE " : "SELECT 1 FROM ");
     for (size_t i = 0; ok && i < shape.count; i++) {
         const struct term *term = &shape.terms[i];
+        if (term->kind == TERM_SET && !updates)
+            continue;
         ok = say_column(composer, word_before(shape, i), term->column) &&
              (term->kind == TERM_NULL ? say(composer, " IS NULL")
                                       : say_term_value(composer, " = ", term, change));
@@ -171,21 +194,39 @@ static bool say_same_bytes(struct composer *composer, size_t column, size_t numb
                         number);
 }
 
+static bool say_respelt(struct composer *composer, const char *spelling, size_t column, size_t number)
+{
+    bool ok = true;
+    for (const char *mark; ok && (mark = strchr(spelling, '@')); spelling = mark + 1) {
+        ok = buffer_append_text(&composer->sql, text_between(spelling, mark), composer->error) &&
+             say_column(composer, "held.", column);
+    }
+    return ok && buffer_print(&composer->sql, composer->error, "%s COLLATE BINARY = changed.column%zu",
+                              spelling, number);
+}
+
+static bool say_joined_term(struct composer *composer, const struct term *term, size_t number)
+{
+    const char *spelling = column_sqlite_spelling(composer->types[term->column].type);
+    if (spelling && term->kind == TERM_EQUAL && composer->db->dialect == DB_SQLITE)
+        return say_respelt(composer, spelling, term->column, number);
+    return say_column(composer, term->kind == TERM_SET ? "" : "held.", term->column) &&
+           (term->kind == TERM_NULL
+                ? say(composer, " IS NULL")
+                : buffer_print(&composer->sql, composer->error, " = changed.column%zu", number)) &&
+           (term->kind != TERM_EQUAL || say_same_bytes(composer, term->column, number));
+}
+
 /* A join, so that a table without an index is scanned once for all these rows. */
 static bool say_joined_update(struct composer *composer, struct shape shape, const struct pair *rows,
                               size_t count)
 {
-    bool ok = say_table(composer, "UPDATE ") && say(composer, " AS held");
+    bool ok = say_verb(composer, "UPDATE") && say_table(composer, " ") && say(composer, " AS held");
     for (size_t i = 0; ok && i < shape.count; i++) {
         const struct term *term = &shape.terms[i];
         if (term->kind != TERM_SET && term[-1].kind == TERM_SET && !say_rows(composer, shape, rows, count))
             return false;
-        ok = say(composer, word_before(shape, i)) &&
-             say_column(composer, term->kind == TERM_SET ? "" : "held.", term->column) &&
-             (term->kind == TERM_NULL
-                  ? say(composer, " IS NULL")
-                  : buffer_print(&composer->sql, composer->error, " = changed.column%zu", i + 1)) &&
-             (term->kind != TERM_EQUAL || say_same_bytes(composer, term->column, i + 1));
+        ok = say(composer, word_before(shape, i)) && say_joined_term(composer, term, i + 1);
     }
     return ok;
 }
@@ -197,13 +238,17 @@ static bool joins(const struct composer *composer)
 
 static bool update_rows(struct composer *composer, struct shape shape, const struct pair *rows, size_t count)
 {
+    const struct row_change *first = &composer->changes->rows[rows->payload];
     uint64_t affected;
-    if (!(!joins(composer) ? say_lone_update(composer, shape, &composer->changes->rows[rows->payload])
+    if (!(!joins(composer) ? say_lone(composer, shape, first, true)
                            : say_joined_update(composer, shape, rows, count)) ||
         !execute(composer, &affected))
         return false;
-    /* MySQL leaves out of its count a row whose new values were rounded to its old ones. */
-    if (affected == count || (affected < count && composer->db->dialect == DB_MYSQL))
+    /* MySQL leaves out of its count a row whose new values are its old ones, spelt another way. */
+    if (!affected && composer->db->dialect == DB_MYSQL &&
+        !(say_lone(composer, shape, first, false) && count_selected(composer, &affected)))
+        return false;
+    if (affected == count)
         return true;
     fail(composer->error, "an update of %s row%s met %s", counted(count).text, plural(count),
          counted(affected).text);
@@ -274,7 +319,7 @@ static bool update_all(struct composer *composer)
 static bool insert_rows(struct composer *composer, const struct row_change *rows, size_t count)
 {
     const struct changes *changes = composer->changes;
-    bool ok = say_table(composer, "INSERT INTO ");
+    bool ok = say_verb(composer, "INSERT") && say_table(composer, " INTO ");
     for (size_t i = 0; ok && i < changes->column_count; i++)
         ok = say_column(composer, i ? ", " : " (", changes->columns[i]);
     for (const struct row_change *row = rows; ok && row < rows + count; row++) {
@@ -283,7 +328,14 @@ static bool insert_rows(struct composer *composer, const struct row_change *rows
             ok = say_new_value(composer, before, changes->columns[i], row->cells[i]);
         }
     }
-    return ok && say(composer, ")") && execute(composer, NULL);
+    uint64_t affected;
+    if (!ok || !say(composer, ")") || !execute(composer, &affected))
+        return false;
+    if (affected == count)
+        return true;
+    fail(composer->error, "an insert of %s row%s stored %s", counted(count).text, plural(count),
+         counted(affected).text);
+    return error_hint(composer->error, "a trigger or a rule turns rows away, or puts them elsewhere");
 }
 
 bool sql_make_changes(const struct write_back *write_back, struct db *db, struct error *error)
@@ -296,11 +348,12 @@ bool sql_make_changes(const struct write_back *write_back, struct db *db, struct
     size_t most = db->dialect == DB_ORACLE || db->dialect == DB_OTHER
                       ? 1
                       : MIN(rows_that_fit(&composer, changes->column_count), MOST_INSERTED);
-    bool ok = update_all(&composer);
+    bool ok = learn_times(&composer) && update_all(&composer);
     for (size_t done = changes->updated; ok && done < changes->count; done += most)
         ok = insert_rows(&composer, changes->rows + done, MIN(most, changes->count - done));
     buffer_release(&composer.sql);
     buffer_release(&composer.values);
     arena_release(&composer.arena);
+    arena_release(&composer.scratch);
     return ok;
 }

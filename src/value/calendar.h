@@ -5,6 +5,17 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK_DAYS = 7 };
 
+enum { DATE_LENGTH = 10 }; /* of 2024-01-31 */
+
+/* A 0 in the picture stands for any digit. */
+static inline bool starts_like(struct text text, struct text picture)
+{
+    bool alike = text.length >= picture.length;
+    for (size_t i = 0; alike && i < picture.length; i++)
+        alike = picture.data[i] == '0' ? is_digit(text.data[i]) : text.data[i] == picture.data[i];
+    return alike;
+}
+
 static inline bool is_leap_year(int year)
 {
     return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
