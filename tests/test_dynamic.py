@@ -165,3 +165,11 @@ def test_preview_shows_changes_and_saves_none(keyway):
 )
 def test_wrong_usage(keyway, options, words):
     assert not keyway.enrich("k,v\na,1\n", "k,v,w\na,2,3\n", f"--on k {options}", status=2).says(words).out
+
+
+@pytest.mark.parametrize("records", ["k,q\nb,7\nc,2\n", "k,q\nb,7\nc,\n", "k\na\nc\n"])
+def test_a_new_row_must_pass_the_filters(keyway, records):
+    line = "--on k --dynamic upsert --where 'q>5' --write-back"
+    keyway.enrich(records, "k,q\na,9\n", line, status=1).blames("r.csv", 3).says("'q'", "--where")
+    keyway.enrich("k,q\nb,10\n", keyway.read("t.csv"), line)
+    assert keyway.read("t.csv") == "k,q\na,9\nb,10\n"

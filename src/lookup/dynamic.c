@@ -121,6 +121,8 @@ static const struct row *insert(const struct turn *turn, size_t record, struct c
         if (serial.length && feeds->of_cell[cell] == feeds->serial && dynamic->lookup->slots[cell].as_number)
             turn->cells[cell].kind = CELL_NUMBER;
     }
+    if (!feeds_check_visible(feeds, dynamic->lookup, turn->cells, turn->batch, record))
+        return NULL;
     turn->cells[KEY_SLOT] = cell_of(key_text(turn->keys[record]), CELL_TEXT);
     turn->cells[feeds->change_slot] = change_cell(dynamic);
     struct row *row =

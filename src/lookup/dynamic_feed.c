@@ -146,3 +146,37 @@ enum reading feed_compare(const struct feed *feed, struct cell held, struct cell
     /* A cell that is no value at all is mended by the record's; one that could be two values is not. */
     return reading == READ_EMPTY || reading == READ_MALFORMED ? READ_OK : reading;
 }
+
+static const struct feed *feed_of_column(const struct feeds *feeds, size_t column)
+{
+    for (const struct feed *feed = feeds->items; feed < feeds->items + feeds->count; feed++) {
+        if (feed->table.column == column)
+            return feed;
+    }
+    return NULL;
+}
+
+bool feeds_check_visible(const struct feeds *feeds, const struct lookup *lookup, const struct cell *cells,
+                         struct batch *batch, size_t record)
+{
+    for (const struct sieve *sieve = lookup->sieves; sieve < lookup->sieves + lookup->plan->filter_count;
+         sieve++) {
+        const struct feed *feed = feed_of_column(feeds, sieve->comparand.column);
+        if (feed && feed->kind == FEED_LITERAL && feed->literal.data == sieve->literal.data)
+            continue;
+        struct cell cell = feed ? cells[feed->slot] : cell_empty(CELL_NULL);
+        bool passed;
+        enum reading reading = sieve_test(sieve, cell, batch, &passed);
+        if (reading == READ_NO_MEMORY)
+            return false;
+        if (reading <= READ_EMPTY && passed)
+            continue;
+        fail(batch->error, "its new row would have %s in the column %s, and so be hidden by --where",
+             quoted(cell_text(cell)).text, quoted(sieve->comparand.name).text);
+        error_hint(batch->error,
+                   "feed that column a value that passes, with --set, or leave out the --where");
+        batch_fail(batch, record, NULL);
+        return false;
+    }
+    return true;
+}

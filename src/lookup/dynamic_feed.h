@@ -48,3 +48,7 @@ const struct cell **feeds_read(const struct feeds *feeds, const struct lookup *l
 /* Sets `differs` for two cells whose bytes differ. Anything but READ_OK is a fault of the table's cell. */
 enum reading feed_compare(const struct feed *feed, struct cell held, struct cell offered, struct batch *batch,
                           bool *differs);
+
+/* Ends the batch at `record` if --where would hide its new row, which every later run would insert again. */
+bool feeds_check_visible(const struct feeds *feeds, const struct lookup *lookup, const struct cell *cells,
+                         struct batch *batch, size_t record);

@@ -75,7 +75,7 @@ bool sieve_settle(struct sieve *sieve, const struct table_context *context, size
     return table_infer(context, &inquiry, error) && read_literal(sieve, arena, error);
 }
 
-static enum reading passes(const struct sieve *sieve, struct cell cell, struct batch *batch, bool *passed)
+enum reading sieve_test(const struct sieve *sieve, struct cell cell, struct batch *batch, bool *passed)
 {
     const struct comparand *comparand = &sieve->comparand;
     if (is_ordered(sieve->relation)) {
@@ -104,7 +104,7 @@ bool sieve_apply(const struct sieve *sieve, struct batch *batch)
         if (batch->records[i].fate != FATE_MAIN)
             continue;
         bool passed;
-        enum reading reading = passes(sieve, cells[i], batch, &passed);
+        enum reading reading = sieve_test(sieve, cells[i], batch, &passed);
         if (reading <= READ_EMPTY)
             batch->records[i].fate = passed ? FATE_MAIN : FATE_DROPPED;
         else if (!comparand_refuse(&sieve->comparand, batch, i, cells[i], reading))

@@ -22,5 +22,8 @@ bool sieve_init(struct sieve *sieve, const struct filter *filter, const struct c
 bool sieve_settle(struct sieve *sieve, const struct table_context *context, size_t slot, struct arena *arena,
                   struct error *error);
 
+/* Sets `passed`, which counts unless the cell cannot be read. */
+enum reading sieve_test(const struct sieve *sieve, struct cell cell, struct batch *batch, bool *passed);
+
 /* Drops the records that do not pass. */
 bool sieve_apply(const struct sieve *sieve, struct batch *batch);
