@@ -168,3 +168,23 @@ def test_an_input_at_a_url_is_explained_without_its_query(keyway):
 def test_a_short_password_is_not_spelt_out_by_its_gaps(keyway, postgres):
     address = postgres.address.replace(PASSWORD, "t")
     keyway("get a --on k --table t --db", address, status=1).says("password authentication failed")
+
+
+@pytest.mark.servers
+def test_a_dsn_gets_its_drivers_settings(keyway):
+    source = "Driver=SQLite3\nDatabase=absent.db\n"
+    env = {"ODBCINI": keyway.write("odbc.ini", f"[plain]\n{source}[own]\n{source}NoCreat=0\n")}
+    look_up(keyway, "odbc:DSN=plain", status=1, env=env)
+    assert keyway.files() == ["odbc.ini"]
+    look_up(keyway, "odbc:DSN=own", status=1, env=env)
+    assert keyway.files() == ["absent.db", "odbc.ini"]
+
+
+@pytest.mark.servers
+def test_connections_that_differ_in_hidden_options_share_no_index(keyway, new_database):
+    database = new_database("odbc-postgres")
+    for name in "ab":
+        database.run(f"create schema key_{name}; create table key_{name}.t as select 'a' k, '{name}' v")
+        address = f"{database.address};ConnSettings=SET search_path=key_{name}"
+        result = keyway("enrich --table t --on k --cache disk --max-age 1h --db", address, stdin="k\na\n")
+        assert result.out == f"k,v\na,{name}\n"

@@ -1,7 +1,20 @@
 /* attribute: name "=" (text without ";" | "{" text with "}" doubled "}"), with ";" between them */
+#include "base/hash.h"
 #include "db/odbc.h"
 
+#include <inttypes.h>
+#include <limits.h>
+#include <odbcinst.h>
 #include <strings.h>
+
+#define INSTALLER_FUNCTIONS(X) X(SQLGetPrivateProfileString)
+
+struct installer {
+    INSTALLER_FUNCTIONS(LIBRARY_POINTER)
+};
+
+static const struct library odbcinst = {"libodbcinst.so.2", "libodbcinst2",
+                                        INSTALLER_FUNCTIONS(LIBRARY_SYMBOL)};
 
 struct attribute {
     const char *name;
@@ -60,35 +73,70 @@ static const char *settings_for(const char *driver)
         return "UseDeclareFetch=1;Fetch=10000;";
     if (strcasestr(driver, "sqlite"))
         return "StepAPI=1;NoCreat=1;";
-    if (strcasestr(driver, "maria") || strcasestr(driver, "mysql"))
+    if (strcasestr(driver, "maria") || strcasestr(driver, "maodbc") || strcasestr(driver, "myodbc") ||
+        strcasestr(driver, "mysql"))
         return "NO_CACHE=1;CHARSET=utf8mb4;";
     return "";
+}
+
+/* A secret that is more than a password, such as a token or a list of options, may decide which rows are
+ * seen. */
+static bool add_to_identity(struct db *db, struct attribute attribute, struct buffer *identity,
+                            struct error *error)
+{
+    const char *secret = find_secret(attribute);
+    if (!secret)
+        return buffer_print(identity, error, "%s=%s;", attribute.name, attribute.value);
+    bool is_password = secret != attribute.value || strcasecmp(attribute.name, "pwd") == 0 ||
+                       strcasecmp(attribute.name, "password") == 0;
+    return db_keep_secret(db, text_of(secret), error) &&
+           buffer_print(identity, error, "%s=%.*s%" PRIx64 ";", attribute.name,
+                        (int)(secret - attribute.value), attribute.value,
+                        is_password ? 0 : text_hash(text_of(secret), 0));
+}
+
+/* Appends the driver's settings, but for those among `names`, and those that odbc.ini gives the `dsn`. */
+static bool add_settings(const char *driver, const char *dsn, const char *names, struct buffer *address,
+                         struct arena *arena, struct error *error)
+{
+    struct installer installer = {0};
+    char found[PATH_MAX] = "";
+    if (dsn && !library_load(&odbcinst, &installer, error))
+        return false;
+    if (dsn)
+        installer.SQLGetPrivateProfileString(dsn, "Driver", "", found, sizeof found, "odbc.ini");
+    for (const char *at = settings_for(driver ? driver : found); *at; at = strchr(at, ';') + 1) {
+        const char *name = arena_copy(arena, (struct text){at, strcspn(at, "=")}, error);
+        const char *listed = name ? arena_print(arena, error, ";%s=", name) : NULL;
+        if (!listed)
+            return false;
+        if (strcasestr(names, listed) ||
+            (dsn && installer.SQLGetPrivateProfileString(dsn, name, "", found, sizeof found, "odbc.ini") > 0))
+            continue;
+        if (!buffer_print(address, error, "%s%.*s", address->data[address->length - 1] == ';' ? "" : ";",
+                          (int)strcspn(at, ";"), at))
+            return false;
+    }
+    return true;
 }
 
 const char *odbc_read_address(struct db *db, const char *address, struct error *error)
 {
     struct buffer identity = {0}, names = {0}, whole = {0};
-    const char *settings = "";
+    const char *driver = NULL, *dsn = NULL;
     bool ok = buffer_print(&identity, error, "odbc:") && buffer_print(&names, error, ";");
     for (const char *at = address; ok && *(at += strspn(at, "; "));) {
         struct attribute attribute;
         if (!(ok = read_attribute(&at, &attribute, &db->arena, error)))
             break;
-        const char *secret = find_secret(attribute);
-        int shown = (int)(secret ? (size_t)(secret - attribute.value) : strlen(attribute.value));
-        ok = (!secret || db_keep_secret(db, text_of(secret), error)) &&
-             buffer_print(&identity, error, "%s=%.*s;", attribute.name, shown, attribute.value) &&
+        ok = add_to_identity(db, attribute, &identity, error) &&
              buffer_print(&names, error, "%s=;", attribute.name);
-        settings = strcasecmp(attribute.name, "driver") == 0 ? settings_for(attribute.value) : settings;
+        driver = strcasecmp(attribute.name, "driver") == 0 ? attribute.value : driver;
+        dsn = strcasecmp(attribute.name, "dsn") == 0 ? attribute.value : dsn;
     }
 
-    ok = ok && buffer_print(&whole, error, "%s", address);
-    for (; ok && *settings; settings = strchr(settings, ';') + 1) {
-        const char *name = arena_print(&db->arena, error, ";%.*s=", (int)strcspn(settings, "="), settings);
-        ok = name && (strcasestr(names.data, name) ||
-                      buffer_print(&whole, error, "%s%.*s", whole.data[whole.length - 1] == ';' ? "" : ";",
-                                   (int)strcspn(settings, ";"), settings));
-    }
+    ok = ok && buffer_print(&whole, error, "%s", address) &&
+         add_settings(driver, dsn, names.data, &whole, &db->arena, error);
     ok = ok && (db->identity = arena_copy(&db->arena, buffer_text(&identity), error));
     const char *result = ok ? arena_copy(&db->arena, buffer_text(&whole), error) : NULL;
     buffer_release(&identity);
