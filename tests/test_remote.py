@@ -234,3 +234,10 @@ def test_s3_follows_no_redirect_and_names_the_region(enrich, web):
 def test_s3_mistakes_are_refused_before_any_request(enrich, web, url, env, words):
     assert "hush" not in enrich(url, env=env, status=2).says(words).err
     assert not web.requests
+
+
+@pytest.mark.parametrize("mark", "/?#")
+def test_a_password_that_looks_like_a_port_is_not_shown(keyway, mark):
+    url = f"http://127.0.0.1:70000{mark}hush@x/t.csv"
+    result = keyway("get a --on k --table", url, status=2).says("%40")
+    assert "hush" not in result.err and "70000" not in result.err

@@ -28,6 +28,11 @@ bool url_split(const char *string, struct url *url, struct error *error)
     url->host = text_after(authority, url->user.length);
     url->path = take_until(&at, "?#");
     url->query = take_until(&at, "#");
+    if (memchr(authority.data, ':', authority.length) && strchr(url->path.data, '@')) {
+        fail_usage(error, "the URL has an @ after its host, so part of it may be a password");
+        return error_hint(error,
+                          "in a password, write / ? # as %%2F %%3F %%23; in a path or query, @ as %%40");
+    }
     if (mark && is_host(url->host))
         return true;
     fail_usage(error, "the URL has no valid host and port");
