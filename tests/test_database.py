@@ -1,6 +1,7 @@
 """Tables from databases: what is read, in which order, and what is run around it."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -174,7 +175,26 @@ def test_scripts_are_split_where_statements_end(keyway, database):
     script = "; -- a; b\n".join(parts) + ";; /* ; */"
     result = enrich(keyway, database, "--table t --on k --trace verbose --pre-sql", script)
     assert result.out == "k,v\na,2\n"
-    assert statements(result)[:-1] == parts
+    assert [sql.partition("'***'")[0] for sql in statements(result)[:-1]] == [
+        re.split(r"E?'|\$", part)[0] for part in parts
+    ]
+
+
+def test_a_trace_shows_no_quoted_text_of_a_script(keyway, database):
+    database.run(ONE)
+    result = enrich(keyway, database, "--table t --on k --trace verbose --pre-sql", "select 'it''s hush', 1")
+    assert statements(result)[0] == "select '***', 1"
+
+
+@pytest.mark.parametrize("option", ["--pre-sql", "--post-sql"])
+def test_a_transaction_left_open_in_any_way_fails_the_run(keyway, database, option):
+    database.run(ONE)
+    opener = {"sqlite": "savepoint a", "mysql": "set autocommit = 0", "postgresql": "begin"}[database.dialect]
+    line = f"--table t --on k {option}"
+    result = enrich(keyway, database, line, f"{opener}; delete from t", status=None)
+    assert result.says("transaction", option).status and database.run("select v from t") == "1\n"
+    enrich(keyway, database, line, f"{opener}; update t set v = 2; commit")
+    assert database.run("select v from t") == "2\n"
 
 
 def test_a_database_loads_a_stored_table(keyway, database):

@@ -68,7 +68,16 @@ def test_all_parts_make_one_table(enrich):
 @servers
 def test_parts_are_read_in_natural_order(enrich):
     sql = "".join(copy(f"select 'a' k, 1 v{number}", f"p{number}.csv") for number in (10, 9, 100))
-    assert re.search(r"p10.csv differs from that of .*p9.csv", enrich(sql, status=1).err)
+    assert re.search(r"p10.csv differs from that of .*p9.csv", enrich(sql, status=1).says("is one table").err)
+
+
+@pytest.mark.parametrize("command", ["preview r.csv --on k", "table load t --dry-run"])
+def test_a_dry_run_exports_nothing(keyway, sqlite, command):
+    sqlite.run("create table t as select 1 k")
+    keyway.write("r.csv", "k\n1\n")
+    line = f"{command} --stage . --export-sql 'delete from t -- ${{stage}}' --db"
+    assert keyway(line, sqlite.address, status=None).says("--export-sql", "change").status
+    assert sqlite.run("select k from t") == "1\n"
 
 
 @servers

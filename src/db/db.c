@@ -119,28 +119,42 @@ bool db_copy_statement(struct db_statement *statement, struct arena *arena, stru
     return true;
 }
 
-bool db_execute(struct db *db, struct db_statement statement, uint64_t *affected, struct error *error)
+static bool execute(struct db *db, struct db_statement statement, const char *shown, uint64_t *affected,
+                    struct error *error)
 {
     uint64_t unwanted;
-    db_trace(db, statement.sql);
+    db_trace(db, shown);
     arena_reset(&db->scratch);
     return db_copy_statement(&statement, &db->scratch, error) &&
            db->driver->execute(db, statement, affected ? affected : &unwanted, error);
 }
 
+bool db_execute(struct db *db, struct db_statement statement, uint64_t *affected, struct error *error)
+{
+    return execute(db, statement, statement.sql, affected, error);
+}
+
+/* Credentials for unloading are quoted texts, so none of those is traced. */
 bool db_run_script(struct db *db, const char *script, struct error *error)
 {
-    struct buffer sql = {0};
+    struct buffer sql = {0}, shown = {0};
     struct sql_statement statement;
     bool ok = true;
     for (unsigned number = 1; ok && script_next(&script, db->dialect, &statement); number++) {
-        sql.length = 0;
+        sql.length = shown.length = 0;
         ok = buffer_print(&sql, error, "%.*s", (int)statement.text.length, statement.text.data) &&
-             (db_execute(db, (struct db_statement){.sql = sql.data}, NULL, error) ||
+             script_mask(sql.data, db->dialect, &shown, error) &&
+             (execute(db, (struct db_statement){.sql = sql.data}, shown.data, NULL, error) ||
               error_place(error, "statement %u", number));
     }
     buffer_release(&sql);
+    buffer_release(&shown);
     return ok && (!db->driver->settle || db->driver->settle(db, error));
+}
+
+bool db_in_transaction(struct db *db)
+{
+    return db->driver->in_transaction(db);
 }
 
 bool db_begin(struct db *db, struct error *error)

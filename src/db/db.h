@@ -87,6 +87,8 @@ bool db_list_files(struct db *db, struct buffer *paths, struct error *error);
 bool db_begin(struct db *db, struct error *error);
 bool db_commit(struct db *db, struct error *error);
 void db_rollback(struct db *db);
+/* Whether statements have left one open. Through ODBC, only SQLite and MySQL tell. */
+bool db_in_transaction(struct db *db);
 
 /* Each of these appends to a statement, and leaves a NUL after it. */
 bool db_write_name(const struct db *db, struct buffer *sql, struct text name, struct error *error);

@@ -30,6 +30,7 @@ struct db_driver {
     bool (*execute)(struct db *db, struct db_statement statement, uint64_t *affected, struct error *error);
     bool (*begin)(struct db *db, struct error *error);
     bool (*end)(struct db *db, bool commit, struct error *error);
+    bool (*in_transaction)(struct db *db);
     /* NULL if the dialect's rule will do. */
     bool (*escape)(struct db *db, struct buffer *sql, struct text text, struct error *error);
     void (*disconnect)(struct db *db);

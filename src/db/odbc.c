@@ -2,6 +2,7 @@
 #include "db/odbc.h"
 
 #include "db/decimal.h"
+#include "value/calendar.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -146,7 +147,6 @@ static bool widen(struct parameter *parameter, struct arena *arena, struct error
 static bool make_parameter(const struct odbc *odbc, struct cell value, struct parameter *parameter,
                            struct arena *arena, struct error *error)
 {
-    enum { DATE_LENGTH = 10 };
     char *text = (char *)value.data;
     const char *point = strchr(text, '.');
     SQLSMALLINT scale = (SQLSMALLINT)(point ? strlen(point + 1) : 0);
@@ -252,6 +252,22 @@ static bool odbc_end(struct db *db, bool commit, struct error *error)
     return check_connection(odbc, code, error) && set_autocommit(odbc, SQL_AUTOCOMMIT_ON, error);
 }
 
+static bool odbc_in_transaction(struct db *db)
+{
+    /* ODBC has no such question, but these are harmless, and are refused in a transaction. */
+    static const char *const probes[DB_OTHER + 1][2] = {
+        [DB_SQLITE] = {"BEGIN", "COMMIT"},
+        [DB_MYSQL] = {"SET TRANSACTION READ ONLY", "COMMIT"},
+    };
+    struct error refusal;
+    uint64_t affected;
+    for (size_t i = 0; i < COUNT_OF(*probes) && probes[db->dialect][i]; i++) {
+        if (!odbc_execute(db, (struct db_statement){.sql = probes[db->dialect][i]}, &affected, &refusal))
+            return true;
+    }
+    return false;
+}
+
 const struct db_driver db_odbc = {
     .connection_size = sizeof(struct odbc),
     .connect = odbc_connect,
@@ -259,6 +275,7 @@ const struct db_driver db_odbc = {
     .execute = odbc_execute,
     .begin = odbc_begin,
     .end = odbc_end,
+    .in_transaction = odbc_in_transaction,
     .disconnect = odbc_disconnect,
     .rows_size = sizeof(struct odbc_rows),
     .describe = odbc_describe,

@@ -174,6 +174,12 @@ static bool postgres_end(struct db *db, bool commit, struct error *error)
     return run((struct postgres *)db, word, word, error);
 }
 
+static bool postgres_in_transaction(struct db *db)
+{
+    const struct postgres *postgres = (struct postgres *)db;
+    return postgres->pq.PQtransactionStatus(postgres->connection) == PQTRANS_INTRANS;
+}
+
 static bool postgres_escape(struct db *db, struct buffer *sql, struct text text, struct error *error)
 {
     const struct postgres *postgres = (struct postgres *)db;
@@ -192,6 +198,7 @@ const struct db_driver db_postgres = {
     .execute = postgres_execute,
     .begin = postgres_begin,
     .end = postgres_end,
+    .in_transaction = postgres_in_transaction,
     .escape = postgres_escape,
     .disconnect = postgres_disconnect,
     .rows_size = sizeof(struct postgres_rows),

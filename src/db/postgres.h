@@ -13,7 +13,8 @@
     X(PQfinish) X(PQfmod) X(PQfname) X(PQfreeCancel) X(PQfreemem) X(PQftype) X(PQgetCancel) X(PQgetCopyData) \
     X(PQgetResult) X(PQgetisnull) X(PQgetlength) X(PQgetvalue) X(PQhost) X(PQnfields) X(PQoptions) \
     X(PQparameterStatus) X(PQpass) X(PQport) X(PQprepare) X(PQputCopyEnd) X(PQresultErrorField) \
-    X(PQresultStatus) X(PQsendQueryParams) X(PQsetNoticeProcessor) X(PQsetSingleRowMode) X(PQstatus) X(PQuser)
+    X(PQresultStatus) X(PQsendQueryParams) X(PQsetNoticeProcessor) X(PQsetSingleRowMode) X(PQstatus) \
+    X(PQtransactionStatus) X(PQuser)
 /* clang-format on */
 
 struct libpq {

@@ -1,6 +1,8 @@
 /* A query as a stream. Reading only gathers what the driver gives; parsing checks it and spells it. */
 #include "db/driver.h"
 
+#include <stdlib.h>
+
 bool db_add_column(struct db_rows *rows, struct text name, struct db_column column, struct error *error)
 {
     enum type type = column.type >= DB_DATE ? TYPE_DATE : column.type >= DB_INTEGER ? TYPE_NUMBER : TYPE_TEXT;
@@ -10,6 +12,35 @@ bool db_add_column(struct db_rows *rows, struct text name, struct db_column colu
     if (rows->kernels->find_invalid_utf8(schema->columns[schema->count - 1].name) != SIZE_MAX)
         return fail(error, "the column name %s is not UTF-8", quoted(name).text);
     return buffer_append(&rows->columns, &column, sizeof column, error);
+}
+
+struct db_column db_column_declared(const char *declaration)
+{
+    /* The first that the declaration holds decides, in the order of SQLite's own rules of affinity. */
+    static const struct {
+        const char *part;
+        enum db_type type;
+    } parts[] = {
+        {"json", DB_JSON},   {"point", DB_UNKNOWN}, {"interval", DB_UNKNOWN},    {"int", DB_INTEGER},
+        {"var", DB_TEXT},    {"char", DB_TEXT},     {"clob", DB_TEXT},           {"text", DB_TEXT},
+        {"real", DB_DOUBLE}, {"floa", DB_DOUBLE},   {"doub", DB_DOUBLE},         {"dec", DB_DECIMAL},
+        {"num", DB_DECIMAL}, {"bool", DB_BOOLEAN},  {"timestamp", DB_TIMESTAMP}, {"datetime", DB_TIMESTAMP},
+        {"date", DB_DATE},
+    };
+
+    struct db_column column = {.type = DB_UNKNOWN};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!strcasestr(declaration, parts[i].part) ||
+            (parts[i].type == DB_DECIMAL && strcasestr(declaration, "enum")))
+            continue;
+        const char *comma = strchr(declaration, ',');
+        column.type =
+            strcmp(parts[i].part, "char") == 0 && strchr(declaration, '(') ? DB_PADDED : parts[i].type;
+        if (column.type == DB_DECIMAL && comma)
+            column.scale = (unsigned)MIN(strtoul(comma + 1, NULL, 10), DB_GREATEST_SCALE);
+        break;
+    }
+    return column;
 }
 
 const struct db_column *db_columns(const struct stream *stream)

@@ -92,6 +92,23 @@ struct text script_token(const char *at, enum db_dialect dialect)
     return text_between(at, *at ? past_token(at, dialect) : at);
 }
 
+static bool is_literal(struct text token, enum db_dialect dialect)
+{
+    const char *at = token.data;
+    return token.length > 1 && (*at == '\'' || (is_word_byte(*at) && at[1] == '\'') || *at == '$' ||
+                                (*at == '"' && dialect == DB_MYSQL));
+}
+
+bool script_mask(const char *sql, enum db_dialect dialect, struct buffer *masked, struct error *error)
+{
+    for (struct text token; (token = script_token(sql, dialect)).length; sql = token.data + token.length) {
+        if (!buffer_append_text(masked, text_between(sql, token.data), error) ||
+            !buffer_append_text(masked, is_literal(token, dialect) ? TEXT("'***'") : token, error))
+            return false;
+    }
+    return buffer_print(masked, error, "%s", sql);
+}
+
 /* `words` each have a blank after them. */
 static bool is_among(struct text token, const char *words)
 {

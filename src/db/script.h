@@ -12,6 +12,9 @@ struct sql_statement {
 /* The first word, sign or quoted text from `at` on, past any comments. Empty at the end of the script. */
 struct text script_token(const char *at, enum db_dialect dialect);
 
+/* Appends the statement, and a NUL, with '***' for each quoted text. */
+bool script_mask(const char *sql, enum db_dialect dialect, struct buffer *masked, struct error *error);
+
 /* Takes the next statement off the script; false if none is left. */
 bool script_next(const char **script, enum db_dialect dialect, struct sql_statement *statement);
 

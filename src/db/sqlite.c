@@ -3,8 +3,6 @@
 #include "db/driver.h"
 #include "db/sqlite_library.h"
 
-#include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 struct sqlite_db {
@@ -18,35 +16,6 @@ struct sqlite_rows {
     struct db_rows rows;
     sqlite3_stmt *statement;
 };
-
-struct db_column db_column_declared(const char *declaration)
-{
-    /* The first that the declaration holds decides, in the order of SQLite's own rules of affinity. */
-    static const struct {
-        const char *part;
-        enum db_type type;
-    } parts[] = {
-        {"json", DB_JSON},   {"point", DB_UNKNOWN}, {"interval", DB_UNKNOWN},    {"int", DB_INTEGER},
-        {"var", DB_TEXT},    {"char", DB_TEXT},     {"clob", DB_TEXT},           {"text", DB_TEXT},
-        {"real", DB_DOUBLE}, {"floa", DB_DOUBLE},   {"doub", DB_DOUBLE},         {"dec", DB_DECIMAL},
-        {"num", DB_DECIMAL}, {"bool", DB_BOOLEAN},  {"timestamp", DB_TIMESTAMP}, {"datetime", DB_TIMESTAMP},
-        {"date", DB_DATE},
-    };
-
-    struct db_column column = {.type = DB_UNKNOWN};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (!strcasestr(declaration, parts[i].part) ||
-            (parts[i].type == DB_DECIMAL && strcasestr(declaration, "enum")))
-            continue;
-        const char *comma = strchr(declaration, ',');
-        column.type =
-            strcmp(parts[i].part, "char") == 0 && strchr(declaration, '(') ? DB_PADDED : parts[i].type;
-        if (column.type == DB_DECIMAL && comma)
-            column.scale = (unsigned)MIN(strtoul(comma + 1, NULL, 10), DB_GREATEST_SCALE);
-        break;
-    }
-    return column;
-}
 
 static bool fail_sqlite(const struct sqlite_db *sqlite, struct error *error)
 {
@@ -149,6 +118,12 @@ static bool sqlite_end(struct db *db, bool commit, struct error *error)
     return run(db, commit ? "COMMIT" : "ROLLBACK", error);
 }
 
+static bool sqlite_in_transaction(struct db *db)
+{
+    const struct sqlite_db *sqlite = (struct sqlite_db *)db;
+    return !sqlite->library.sqlite3_get_autocommit(sqlite->connection);
+}
+
 static bool sqlite_describe(struct db_rows *rows, struct error *error)
 {
     struct sqlite_db *sqlite = (struct sqlite_db *)rows->db;
@@ -225,6 +200,7 @@ const struct db_driver db_sqlite = {
     .execute = sqlite_execute,
     .begin = sqlite_begin,
     .end = sqlite_end,
+    .in_transaction = sqlite_in_transaction,
     .disconnect = sqlite_disconnect,
     .rows_size = sizeof(struct sqlite_rows),
     .describe = sqlite_describe,

@@ -29,7 +29,11 @@ static bool open_next(struct chain *chain, struct error *error)
     chain->readers[chain->opened++] = next;
     bool cancelled = chain->cancelled;
     pthread_mutex_unlock(&chain->lock);
-    return cancelled ? fail(error, "cancelled") : reader_check_alike(chain->readers[0], next, error);
+    if (cancelled)
+        return fail(error, "cancelled");
+    return reader_check_alike(chain->readers[0], next, error) ||
+           (request.fetch && error_hint(error, "all that --export-sql writes in ${stage} is one table, so "
+                                               "give each file the same columns, format and header"));
 }
 
 static enum supply chain_read(struct stream *stream, struct batch *batch)

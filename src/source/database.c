@@ -91,6 +91,22 @@ static bool check_transactions(const struct database *database, struct error *er
     return error_hint(error, "end it with COMMIT or ROLLBACK, there or in --post-sql");
 }
 
+/* After the last script. The text alone does not show every way to begin a transaction. */
+static bool check_committed(const struct database *database, enum option last, struct error *error)
+{
+    if (!database->db || !options_given(database->source.options, last) || !db_in_transaction(database->db))
+        return true;
+    fail(error, "a transaction is still open after %s, so its changes are undone", option_name(last).text);
+    return error_hint(error, "end it with COMMIT");
+}
+
+static enum option last_script(const struct options *options)
+{
+    return options_given(options, OPTION_POST_SQL)     ? OPTION_POST_SQL
+           : options_given(options, OPTION_EXPORT_SQL) ? OPTION_EXPORT_SQL
+                                                       : OPTION_PRE_SQL;
+}
+
 struct db *database_connection(struct source *source, struct error *error)
 {
     struct database *database = (struct database *)source;
@@ -104,7 +120,8 @@ struct db *database_connection(struct source *source, struct error *error)
     database->db->queries = &source->queries;
     if (sql_check_parameters(database->db->dialect, source->options, error) &&
         (!query || read_query(database, error)) && check_transactions(database, error) &&
-        run_script(database, OPTION_PRE_SQL, error))
+        run_script(database, OPTION_PRE_SQL, error) &&
+        (last_script(source->options) != OPTION_PRE_SQL || check_committed(database, OPTION_PRE_SQL, error)))
         return database->db;
     db_close(database->db);
     return database->db = NULL;
@@ -152,13 +169,13 @@ static bool find_needed(const struct stream *whole, const struct reader_request 
 }
 
 static bool write_select(struct database *database, const struct reader_request *request,
-                         struct selection *selection)
+                         struct where_clause *clause)
 {
     const struct schema *schema = &database->whole->schema;
-    struct error *error = selection->error;
-    struct buffer *sql = &selection->sql;
+    struct error *error = clause->error;
+    struct buffer *sql = &clause->sql;
     bool every = request->every_column || !request->named_count;
-    bool *needed = arena_array(&selection->arena, schema->count, sizeof *needed, error);
+    bool *needed = arena_array(&clause->arena, schema->count, sizeof *needed, error);
     bool ok = needed && (every || find_needed(database->whole, request, needed, error));
     for (size_t i = 0; ok && i < schema->count; i++) {
         if (every || needed[i])
@@ -202,24 +219,24 @@ static struct stream *open_among(struct source *source, const struct reader_requ
     if (!describe(database, error))
         return NULL;
     /* Bound values would cost PostgreSQL its COPY, which is worth more for a whole table. */
-    struct selection selection = {database->db, database->whole, key_count || !database->db->has_arrays,
+    struct where_clause clause = {database->db, database->whole, key_count || !database->db->has_arrays,
                                   .query = database->query, .error = error};
     bool narrows = source->name || (key_count && can_nest(database));
-    bool ok = source->name ? write_select(database, request, &selection)
-                           : buffer_print(&selection.sql, error, narrows ? "SELECT * FROM (%s) keyway" : "%s",
+    bool ok = source->name ? write_select(database, request, &clause)
+                           : buffer_print(&clause.sql, error, narrows ? "SELECT * FROM (%s) keyway" : "%s",
                                           database->query);
     for (size_t i = 0; ok && narrows && i < key_count; i++)
-        ok = selection_add_key(&selection, &keys[i]);
+        ok = where_clause_add_key(&clause, &keys[i]);
     /* A dynamic lookup also needs the rows that --where hides. */
     if (ok && narrows && source->side == SIDE_TABLE && !options_given(source->options, OPTION_DYNAMIC))
-        ok = selection_add_filters(&selection, source->options);
+        ok = where_clause_add_filters(&clause, source->options);
 
-    struct db_statement statement = {selection.sql.data, BUFFER_ITEMS(&selection.values, struct cell),
-                                     BUFFER_COUNT(&selection.values, struct cell)};
+    struct db_statement statement = {clause.sql.data, BUFFER_ITEMS(&clause.values, struct cell),
+                                     BUFFER_COUNT(&clause.values, struct cell)};
     struct stream *stream = ok ? db_query(database->db, statement, database->title, error) : NULL;
     if (stream)
         stream->unordered = !database->ordered;
-    selection_release(&selection);
+    where_clause_release(&clause);
     return stream;
 }
 
@@ -266,8 +283,8 @@ static bool database_note_files(struct source *source, struct outputs *outputs, 
     struct buffer paths = {0};
     bool ok = db && db_list_files(db, &paths, error);
     for (size_t at = 0; ok && at < paths.length; at += strlen(paths.data + at) + 1)
-        ok = outputs_note_source(outputs, paths.data + at, "a database that this run reads: its tables",
-                                 error);
+        ok = outputs_note_source(outputs, paths.data + at, false,
+                                 "a database that this run reads: its tables", error);
     buffer_release(&paths);
     return ok;
 }
@@ -275,10 +292,12 @@ static bool database_note_files(struct source *source, struct outputs *outputs, 
 static bool database_finish(struct source *source, struct error *error)
 {
     struct database *database = (struct database *)source;
-    if (source->dry_run || !options_given(source->options, OPTION_POST_SQL))
+    enum option last = last_script(source->options);
+    if (source->dry_run || last == OPTION_PRE_SQL)
         return true;
-    if (database_connection(source, error) && run_script(database, OPTION_POST_SQL, error))
-        return true;
+    if (last != OPTION_POST_SQL || (database_connection(source, error) && run_script(database, last, error)))
+        return check_committed(database, last, error) ||
+               error_hint(error, "end it with COMMIT; the output is written");
     return error_hint(error, "all that comes before it is done, and the output is written");
 }
 

@@ -3,10 +3,11 @@
 #include "db/decimal.h"
 #include "format/kernels.h"
 #include "source/database_charset.h"
+#include "value/calendar.h"
 
 #include <ctype.h>
 
-enum { DATE_LENGTH = 10, UUID_LENGTH = 36, LONGEST_NUMBER = 2000 };
+enum { UUID_LENGTH = 36, LONGEST_NUMBER = 2000 };
 
 /* A column that is searched. */
 struct subject {
@@ -14,76 +15,67 @@ struct subject {
     const char *name; /* quoted */
 };
 
-void selection_release(struct selection *selection)
+void where_clause_release(struct where_clause *clause)
 {
-    buffer_release(&selection->sql);
-    buffer_release(&selection->values);
-    arena_release(&selection->arena);
+    buffer_release(&clause->sql);
+    buffer_release(&clause->values);
+    arena_release(&clause->arena);
 }
 
-static bool write_sql(struct selection *selection, const char *sql)
+static bool write_sql(struct where_clause *clause, const char *sql)
 {
-    return buffer_print(&selection->sql, selection->error, "%s", sql);
+    return buffer_print(&clause->sql, clause->error, "%s", sql);
 }
 
 /* Numbers must be plain decimals. */
-static bool write_value(struct selection *selection, struct cell value)
+static bool write_value(struct where_clause *clause, struct cell value)
 {
-    struct buffer *sql = &selection->sql;
-    struct error *error = selection->error;
-    if (selection->binds)
-        return db_write_placeholder(selection->db, sql, BUFFER_COUNT(&selection->values, struct cell),
-                                    error) &&
-               buffer_append(&selection->values, &value, sizeof value, error);
+    struct buffer *sql = &clause->sql;
+    struct error *error = clause->error;
+    if (clause->binds)
+        return db_write_placeholder(clause->db, sql, BUFFER_COUNT(&clause->values, struct cell), error) &&
+               buffer_append(&clause->values, &value, sizeof value, error);
     const char *quote = value.kind == CELL_NUMBER ? "" : "'";
-    return write_sql(selection, quote) && db_write_escaped(selection->db, sql, cell_text(value), error) &&
-           write_sql(selection, quote);
+    return write_sql(clause, quote) && db_write_escaped(clause->db, sql, cell_text(value), error) &&
+           write_sql(clause, quote);
 }
 
-static bool find_subject(struct selection *selection, struct text name, struct subject *subject)
+static bool find_subject(struct where_clause *clause, struct text name, struct subject *subject)
 {
-    const struct stream *whole = selection->whole;
+    const struct stream *whole = clause->whole;
     struct buffer spelt = {0};
     size_t index;
-    bool ok = schema_find(&whole->schema, name, whole->name, &index, selection->error) &&
-              db_write_name(selection->db, &spelt, whole->schema.columns[index].name, selection->error) &&
-              (subject->name = arena_copy(&selection->arena, buffer_text(&spelt), selection->error));
+    bool ok = schema_find(&whole->schema, name, whole->name, &index, clause->error) &&
+              db_write_name(clause->db, &spelt, whole->schema.columns[index].name, clause->error) &&
+              (subject->name = arena_copy(&clause->arena, buffer_text(&spelt), clause->error));
     subject->type = ok ? db_columns(whole)[index].type : DB_UNKNOWN;
     buffer_release(&spelt);
     return ok;
 }
 
 /* Starts a condition with the column between `before` and `after`. */
-static bool open_condition(struct selection *selection, const char *before, struct subject subject,
+static bool open_condition(struct where_clause *clause, const char *before, struct subject subject,
                            const char *after)
 {
-    const char *word = selection->has_where ? "AND" : "WHERE";
-    selection->has_where = true;
-    return buffer_print(&selection->sql, selection->error, " %s (%s%s%s", word, before, subject.name, after);
+    const char *word = clause->has_where ? "AND" : "WHERE";
+    clause->has_where = true;
+    return buffer_print(&clause->sql, clause->error, " %s (%s%s%s", word, before, subject.name, after);
 }
 
 /*
  * In SQLite any column may hold anything, and numbers sort before text, and text before blobs. Whatever sorts
  * from `strangers` on is let through.
  */
-static bool close_condition(struct selection *selection, struct subject subject, const char *strangers)
+static bool close_condition(struct where_clause *clause, struct subject subject, const char *strangers)
 {
-    if (selection->db->dialect != DB_SQLITE)
-        return write_sql(selection, ")");
-    return buffer_print(&selection->sql, selection->error, " OR %s >= %s)", subject.name, strangers);
+    if (clause->db->dialect != DB_SQLITE)
+        return write_sql(clause, ")");
+    return buffer_print(&clause->sql, clause->error, " OR %s >= %s)", subject.name, strangers);
 }
 
 static bool is_exact(enum db_type type)
 {
     return type == DB_INTEGER || type == DB_DECIMAL;
-}
-
-static bool starts_with_date(struct text text)
-{
-    bool fits = text.length >= DATE_LENGTH;
-    for (size_t i = 0; fits && i < DATE_LENGTH; i++)
-        fits = i == 4 || i == 7 ? text.data[i] == '-' : is_digit(text.data[i]);
-    return fits;
 }
 
 /*
@@ -105,27 +97,26 @@ static struct text find_sure_part(struct text literal)
     return longest;
 }
 
-static bool add_text_filter(struct selection *selection, struct subject subject, struct text literal)
+static bool add_text_filter(struct where_clause *clause, struct subject subject, struct text literal)
 {
-    enum db_dialect dialect = selection->db->dialect;
+    enum db_dialect dialect = clause->db->dialect;
     struct text part = find_sure_part(literal);
     /* Elsewhere a collation may take two letters for one, and so miss a part that ends between them. */
     if (!part.length || (dialect != DB_POSTGRESQL && dialect != DB_SQLITE && dialect != DB_MYSQL))
         return true;
     if (dialect == DB_SQLITE)
-        return open_condition(selection, "instr(", subject, ", ") &&
-               write_value(selection, cell_of(part, CELL_TEXT)) &&
-               buffer_print(&selection->sql, selection->error, ") > 0 OR typeof(%s) NOT IN ('text', 'null'))",
+        return open_condition(clause, "instr(", subject, ", ") &&
+               write_value(clause, cell_of(part, CELL_TEXT)) &&
+               buffer_print(&clause->sql, clause->error, ") > 0 OR typeof(%s) NOT IN ('text', 'null'))",
                             subject.name);
-    const char *pattern =
-        arena_print(&selection->arena, selection->error, "%%%.*s%%", (int)part.length, part.data);
+    const char *pattern = arena_print(&clause->arena, clause->error, "%%%.*s%%", (int)part.length, part.data);
     return pattern &&
-           open_condition(selection, "", subject,
+           open_condition(clause, "", subject,
                           dialect == DB_POSTGRESQL ? " COLLATE \"C\" LIKE " : " LIKE ") &&
-           write_value(selection, cell_of(text_of(pattern), CELL_TEXT)) && write_sql(selection, ")");
+           write_value(clause, cell_of(text_of(pattern), CELL_TEXT)) && write_sql(clause, ")");
 }
 
-static bool add_filter(struct selection *selection, const struct filter *filter, struct subject subject,
+static bool add_filter(struct where_clause *clause, const struct filter *filter, struct subject subject,
                        const struct options *options)
 {
     /* Equal values pass, so that a server which rounds the literal loses nothing. */
@@ -135,11 +126,11 @@ static bool add_filter(struct selection *selection, const struct filter *filter,
     enum { DOUBLE_DIGITS = 15 };
     struct text literal = filter->literal;
     struct stated_type stated = filter->stated;
-    bool loose = selection->db->dialect == DB_SQLITE;
+    bool loose = clause->db->dialect == DB_SQLITE;
     if (subject.type == DB_TEXT || subject.type == DB_PADDED || (loose && subject.type == DB_UNKNOWN)) {
         bool contains = (filter->relation == RELATION_EQUAL || filter->relation == RELATION_PATTERN) &&
                         (stated.type == TYPE_TEXT || stated.type == TYPE_BYTES);
-        return !contains || add_text_filter(selection, subject, literal);
+        return !contains || add_text_filter(clause, subject, literal);
     }
     bool number = (loose ? subject.type == DB_INTEGER : is_exact(subject.type)) &&
                   (!stated.given || stated.type == TYPE_NUMBER) && decimal_is_plain(literal) &&
@@ -149,21 +140,21 @@ static bool add_filter(struct selection *selection, const struct filter *filter,
     if (!number || !signs[filter->relation])
         return true;
     /* A bound value would take the column's type in PostgreSQL, and might not fit it. */
-    const char *cast = selection->binds && selection->db->dialect == DB_POSTGRESQL ? "::numeric" : "";
-    return open_condition(selection, "", subject, signs[filter->relation]) &&
-           write_value(selection, cell_of(literal, CELL_NUMBER)) && write_sql(selection, cast) &&
-           close_condition(selection, subject, "''");
+    const char *cast = clause->binds && clause->db->dialect == DB_POSTGRESQL ? "::numeric" : "";
+    return open_condition(clause, "", subject, signs[filter->relation]) &&
+           write_value(clause, cell_of(literal, CELL_NUMBER)) && write_sql(clause, cast) &&
+           close_condition(clause, subject, "''");
 }
 
-bool selection_add_filters(struct selection *selection, const struct options *options)
+bool where_clause_add_filters(struct where_clause *clause, const struct options *options)
 {
     struct filter *filters;
     size_t count = 0;
-    bool ok = syntax_filters(options, &selection->arena, &filters, &count, selection->error);
+    bool ok = syntax_filters(options, &clause->arena, &filters, &count, clause->error);
     for (size_t i = 0; ok && i < MIN(count, MOST_FILTER_VALUES); i++) {
         struct subject subject;
-        ok = find_subject(selection, filters[i].column, &subject) &&
-             add_filter(selection, &filters[i], subject, options);
+        ok = find_subject(clause, filters[i].column, &subject) &&
+             add_filter(clause, &filters[i], subject, options);
     }
     return ok;
 }
@@ -190,7 +181,7 @@ static enum verdict judge_number(const struct db *db, enum db_type column, struc
 
 static enum verdict judge_date(const struct db *db, enum db_type column, struct cell *value)
 {
-    if (!starts_with_date(cell_text(*value)) || db->dialect == DB_SQLITE)
+    if (!starts_like(cell_text(*value), TEXT("0000-00-00")) || db->dialect == DB_SQLITE)
         return VALUE_UNCERTAIN;
     bool zoned = strpbrk(value->data + DATE_LENGTH, "Z+-");
     value->kind = CELL_DATE;
@@ -226,7 +217,7 @@ static enum verdict judge(const struct db *db, enum type key, enum db_type colum
     return key == TYPE_BYTES ? judge_text(db, column, value) : VALUE_UNCERTAIN;
 }
 
-static bool write_array(struct selection *selection, struct subject subject, const struct cell *values,
+static bool write_array(struct where_clause *clause, struct subject subject, const struct cell *values,
                         size_t count)
 {
     static const char *const types[] = {
@@ -237,7 +228,7 @@ static bool write_array(struct selection *selection, struct subject subject, con
     size_t size = 1;
     for (size_t i = 0; i < count; i++)
         size += 2 * (size_t)values[i].length + 3;
-    char *array = arena_take(&selection->arena, size, selection->error), *to = array;
+    char *array = arena_take(&clause->arena, size, clause->error), *to = array;
     if (!array)
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -252,42 +243,40 @@ static bool write_array(struct selection *selection, struct subject subject, con
     }
     *to++ = '}';
     bool spelt = subject.type == DB_UNKNOWN; /* concat spells a value as the server sends it */
-    return open_condition(selection, spelt ? "concat(" : "", subject, spelt ? ") = ANY(" : " = ANY(") &&
-           write_value(selection, cell_of(text_between(array, to), CELL_TEXT)) &&
-           buffer_print(&selection->sql, selection->error, "::%s[]))", types[subject.type]);
+    return open_condition(clause, spelt ? "concat(" : "", subject, spelt ? ") = ANY(" : " = ANY(") &&
+           write_value(clause, cell_of(text_between(array, to), CELL_TEXT)) &&
+           buffer_print(&clause->sql, clause->error, "::%s[]))", types[subject.type]);
 }
 
-static bool write_list(struct selection *selection, struct subject subject, const struct cell *values,
+static bool write_list(struct where_clause *clause, struct subject subject, const struct cell *values,
                        size_t count, struct charset_wrapping wrapping)
 {
-    enum db_dialect dialect = selection->db->dialect;
+    enum db_dialect dialect = clause->db->dialect;
     bool trims = subject.type == DB_PADDED && dialect != DB_MYSQL && dialect != DB_SQL_SERVER;
     const char *cast = dialect == DB_POSTGRESQL && subject.type == DB_INTEGER ? "::int8" : "";
-    bool ok = open_condition(selection, trims ? "RTRIM(" : "", subject, trims ? ") IN (" : " IN (");
+    bool ok = open_condition(clause, trims ? "RTRIM(" : "", subject, trims ? ") IN (" : " IN (");
     for (size_t i = 0; ok && i < count; i++) {
-        ok = write_sql(selection, i ? ", " : "") && write_sql(selection, wrapping.before) &&
-             write_value(selection, values[i]) && write_sql(selection, wrapping.after) &&
-             write_sql(selection, cast);
+        ok = write_sql(clause, i ? ", " : "") && write_sql(clause, wrapping.before) &&
+             write_value(clause, values[i]) && write_sql(clause, wrapping.after) && write_sql(clause, cast);
         /* A column of SQLite's that has no type keeps 7 and '7' apart. */
         if (ok && subject.type == DB_UNKNOWN && decimal_is_plain(cell_text(values[i])))
-            ok = write_sql(selection, ", ") &&
-                 write_value(selection, cell_of(cell_text(values[i]), CELL_NUMBER));
+            ok = write_sql(clause, ", ") && write_value(clause, cell_of(cell_text(values[i]), CELL_NUMBER));
     }
-    return ok && write_sql(selection, ")") &&
-           close_condition(selection, subject, is_exact(subject.type) ? "''" : "x''");
+    return ok && write_sql(clause, ")") &&
+           close_condition(clause, subject, is_exact(subject.type) ? "''" : "x''");
 }
 
-bool selection_add_key(struct selection *selection, const struct database_key *key)
+bool where_clause_add_key(struct where_clause *clause, const struct database_key *key)
 {
     struct subject subject;
-    struct cell *values = arena_array(&selection->arena, key->count, sizeof *values, selection->error);
-    const struct kernels *kernels = values ? kernels_choose(selection->error) : NULL;
-    if (!kernels || !find_subject(selection, key->column, &subject))
+    struct cell *values = arena_array(&clause->arena, key->count, sizeof *values, clause->error);
+    const struct kernels *kernels = values ? kernels_choose(clause->error) : NULL;
+    if (!kernels || !find_subject(clause, key->column, &subject))
         return false;
     size_t count = 0;
     bool is_ascii = true;
     for (size_t i = 0; i < key->count; i++) {
-        const char *copy = arena_copy(&selection->arena, cell_text(key->values[i]), selection->error);
+        const char *copy = arena_copy(&clause->arena, cell_text(key->values[i]), clause->error);
         if (!copy)
             return false;
         values[count] = cell_of((struct text){copy, key->values[i].length}, CELL_TEXT);
@@ -295,19 +284,19 @@ bool selection_add_key(struct selection *selection, const struct database_key *k
             continue;
         for (const char *at = copy; *at; at++)
             is_ascii &= !(*at & 0x80);
-        enum verdict verdict = judge(selection->db, key->type, subject.type, &values[count]);
+        enum verdict verdict = judge(clause->db, key->type, subject.type, &values[count]);
         if (verdict == VALUE_UNCERTAIN)
             return true;
         count += verdict == VALUE_SOUGHT;
     }
     if (!count)
-        return open_condition(selection, "1 = 0 AND ", subject, " IS NULL") &&
-               close_condition(selection, subject, "''");
+        return open_condition(clause, "1 = 0 AND ", subject, " IS NULL") &&
+               close_condition(clause, subject, "''");
     struct charset_wrapping wrapping = {"", "", true};
-    if (!is_ascii && !charset_find_wrapping(selection->db, selection->query, subject.name, &wrapping,
-                                            &selection->arena, selection->error))
+    if (!is_ascii && !charset_find_wrapping(clause->db, clause->query, subject.name, &wrapping,
+                                            &clause->arena, clause->error))
         return false;
     return !wrapping.possible ||
-           (selection->db->has_arrays ? write_array(selection, subject, values, count)
-                                      : write_list(selection, subject, values, count, wrapping));
+           (clause->db->has_arrays ? write_array(clause, subject, values, count)
+                                   : write_list(clause, subject, values, count, wrapping));
 }

@@ -8,7 +8,7 @@
 #include "source/database.h"
 
 /* Set the first five, and zero the rest. */
-struct selection {
+struct where_clause {
     struct db *db;
     const struct stream *whole; /* has all the columns */
     bool binds;                 /* if not, values are escaped and written in */
@@ -20,11 +20,11 @@ struct selection {
     struct arena arena;
 };
 
-void selection_release(struct selection *selection);
+void where_clause_release(struct where_clause *clause);
 
 /* Each appends conditions to the statement. */
-bool selection_add_filters(struct selection *selection, const struct options *options);
-bool selection_add_key(struct selection *selection, const struct database_key *key);
+bool where_clause_add_filters(struct where_clause *clause, const struct options *options);
+bool where_clause_add_key(struct where_clause *clause, const struct database_key *key);
 
-/* The most values that selection_add_filters binds. */
+/* The most values that where_clause_add_filters binds. */
 enum { MOST_FILTER_VALUES = 16 };

@@ -5,6 +5,8 @@
 static enum source_kind kind_of(const struct options *options, const char *name)
 {
     static const char *const schemes[] = {"https://", "http://", "s3://"};
+    if (options_given(options, OPTION_EXPORT_SQL) || options_given(options, OPTION_STAGE))
+        return SOURCE_STAGED;
     if (options_given(options, OPTION_DB))
         return SOURCE_DATABASE;
     for (size_t i = 0; i < COUNT_OF(schemes); i++) {
@@ -43,18 +45,15 @@ struct source *source_create(const struct options *options, enum side side, cons
                              const struct observer *observer, struct error *error)
 {
     static struct source *(*const creators[])(const struct source *, struct error *) = {
-        [SOURCE_FILE] = file_source_create,
-        [SOURCE_REMOTE] = remote_source_create,
-        [SOURCE_STORED] = stored_source_create,
-        [SOURCE_DATABASE] = database_source_create,
+        [SOURCE_FILE] = file_source_create,     [SOURCE_REMOTE] = remote_source_create,
+        [SOURCE_STORED] = stored_source_create, [SOURCE_DATABASE] = database_source_create,
+        [SOURCE_STAGED] = staged_source_create,
     };
     if (!check_options(options, name, error))
         return NULL;
     bool traces = observer->trace && options_number(options, OPTION_TRACE, TRACE_NORMAL) >= TRACE_VERBOSE;
-    struct source model = {NULL, kind_of(options, name), options, side, name, traces ? observer : NULL, 0};
-    model.caller = observer;
-    if (options_given(options, OPTION_EXPORT_SQL) || options_given(options, OPTION_STAGE))
-        return staged_source_create(&model, error);
+    struct source model = {NULL, kind_of(options, name),   options,           side,
+                           name, traces ? observer : NULL, .caller = observer};
     if ((model.kind == SOURCE_STORED || model.kind == SOURCE_DATABASE) && !refuse_file_options(&model, error))
         return NULL;
     return creators[model.kind](&model, error);
@@ -82,6 +81,6 @@ bool source_note_file(struct outputs *outputs, const struct options *options, en
     bool stated;
     bool is_workbook = format_for_input(options, side, path, &stated) == FORMAT_XLSX;
     return outputs_note_source(
-        outputs, path, is_workbook ? "a workbook that this run reads: its other sheets and formulas" : NULL,
-        error);
+        outputs, path, side == SIDE_INPUT,
+        is_workbook ? "a workbook that this run reads: its other sheets and formulas" : NULL, error);
 }

@@ -20,7 +20,7 @@ struct source_operations {
     void (*close)(struct source *source);
 };
 
-enum source_kind { SOURCE_FILE, SOURCE_REMOTE, SOURCE_STORED, SOURCE_DATABASE, SOURCE_INLINE };
+enum source_kind { SOURCE_FILE, SOURCE_REMOTE, SOURCE_STORED, SOURCE_DATABASE, SOURCE_INLINE, SOURCE_STAGED };
 
 /* The first member of each kind of source. */
 struct source {
@@ -31,7 +31,7 @@ struct source {
     const char *name; /* as given; NULL for a database's --query */
     const struct observer *observer; /* told the SQL; NULL unless --trace asks for that */
     uint64_t queries;
-    bool dry_run; /* nothing may change, so no --pre-sql or --post-sql is run; set before any other call */
+    bool dry_run; /* nothing may change, so no SQL but --query is run; set before any other call */
     const struct observer *caller; /* the run's own, whatever --trace asks for */
 };
 

@@ -47,6 +47,11 @@ static struct stream *staged_open(struct source *source, const struct reader_req
                                   struct error *error)
 {
     struct staged_source *self = (struct staged_source *)source;
+    if (source->dry_run) {
+        fail_usage(error, "--export-sql is not run here, as nothing may change");
+        error_hint(error, "read the same rows with --table or --query instead");
+        return NULL;
+    }
     self->exported = self->exported || export_table(self, error);
     return self->exported ? stage_parts_open(&self->parts, &self->folder, request, error) : NULL;
 }
@@ -129,8 +134,6 @@ struct source *staged_source_create(const struct source *model, struct error *er
         return NULL;
     self->source = *model;
     self->source.operations = &operations;
-    /* Like a URL's table, it can only be had whole, and not be written to. */
-    self->source.kind = SOURCE_REMOTE;
     self->source.name = STAGED_NAME;
     if ((self->database = database_source_create(model, error)) &&
         stage_folder_name(&self->folder, options_text(model->options, OPTION_STAGE), error))

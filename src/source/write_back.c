@@ -11,7 +11,7 @@ static const char *find_obstacle(const struct source *source)
 {
     if (options_given(source->options, OPTION_QUERY))
         return "a --query";
-    if (options_given(source->options, OPTION_EXPORT_SQL))
+    if (source->kind == SOURCE_STAGED)
         return "what --export-sql unloads";
     return source->kind == SOURCE_REMOTE ? "a URL" : NULL;
 }
