@@ -188,3 +188,15 @@ def test_so_it_is_in_a_postgresql_database_of_no_encoding(keyway, postgres):
     postgres.server.run("create table t as select 'a' as k, E'\\xe9' as v", "bare")
     postgres.address = postgres.server.url("bare")
     enrich(keyway, postgres, "--table t --on k", status=1).says("row 1, column 'v'", "UTF-8")
+
+
+def test_an_offset_may_carry_a_time_into_another_year(keyway, sqlite):
+    times = {
+        "0001-01-01 00:00:00+05:30": "0000-12-31T18:30:00Z",
+        "1899-12-31 23:00:00-01:00": "1900-01-01T00:00:00Z",
+        "2024-03-01 00:00:00+01:00": "2024-02-29T23:00:00Z",
+    }
+    rows = ", ".join(f"({k}, '{time}')" for k, time in enumerate(times))
+    sqlite.run(f"create table t(k int, at timestamp); insert into t values {rows}")
+    result = keyway("enrich --table t --on k --db", sqlite.address, stdin="k\n0\n1\n2\n")
+    assert result.out == "k,at\n" + "".join(f"{k},{time}\n" for k, time in enumerate(times.values()))

@@ -1,5 +1,7 @@
 #include "db/decimal.h"
 
+#include "value/write.h"
+
 #include <errno.h>
 #include <float.h>
 #include <locale.h>
@@ -7,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { INTEGER_DIGITS = 20, GREATEST_EXPONENT = 400 };
+enum { GREATEST_EXPONENT = 400 };
 
 static const char *past_digits(const char *at, const char *end)
 {
@@ -67,10 +69,9 @@ static bool write_plain(bool negative, struct text digits, int exponent, unsigne
 static bool write_scaled(bool negative, uint64_t coefficient, int exponent, unsigned scale, struct cell *cell,
                          struct arena *arena, struct error *error)
 {
-    char digits[INTEGER_DIGITS], *end = digits + sizeof digits, *first = end;
-    for (; coefficient; coefficient /= 10)
-        *--first = (char)('0' + coefficient % 10);
-    return write_plain(negative, text_between(first, end), exponent, scale, cell, arena, error);
+    char digits[INTEGER_LENGTH];
+    return write_plain(negative, digits_write(coefficient, digits + sizeof digits), exponent, scale, cell,
+                       arena, error);
 }
 
 bool decimal_from_integer(int64_t integer, unsigned scale, struct cell *cell, struct arena *arena,

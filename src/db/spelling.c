@@ -5,6 +5,7 @@
 #include "format/json/grammar.h"
 #include "format/json/text.h"
 #include "value/calendar.h"
+#include "value/write.h"
 
 static struct cell boolean_cell(bool value)
 {
@@ -74,29 +75,12 @@ static void shift_timestamp(char *text, int seconds)
     int year = two_digits(text) * 100 + two_digits(text + 2), month = two_digits(text + 5),
         day = two_digits(text + 8);
     seconds += two_digits(text + 11) * HOUR + two_digits(text + 14) * MINUTE + two_digits(text + 17);
-    day += (seconds >= DAY) - (seconds < 0);
-    seconds = (seconds + DAY) % DAY;
-    if (day < 1) {
-        year -= month == 1;
-        month = month == 1 ? 12 : month - 1;
-        day = month_length(year, month);
-    } else if (day > month_length(year, month)) {
-        year += month == 12;
-        month = month % 12 + 1;
-        day = 1;
-    }
-    static const uint8_t places[] = {0, 2, 5, 8, 11, 14, 17};
-    int pairs[] = {year / 100, year % 100, month, day, seconds / HOUR, seconds / MINUTE % 60, seconds % 60};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        text[places[i]] = (char)('0' + pairs[i] / 10);
-        text[places[i] + 1] = (char)('0' + pairs[i] % 10);
-    }
+    timestamp_write((int64_t)(day_number(year + CYCLE_YEARS, month, day) - CYCLE_DAYS) * DAY + seconds, text);
 }
 
 /* 2024-01-31, or 2024-01-31T10:00:00 with any fraction's digits that count, and Z if it had an offset. */
 static void spell_date(struct cell *cell)
 {
-    enum { TIMESTAMP_LENGTH = 19 };
     char *text = (char *)cell->data, *limit = text + cell->length;
     if (!starts_like(cell_text(*cell), TEXT("0000-00-00")) || two_digits(text + 5) < 1 ||
         two_digits(text + 5) > 12)

@@ -1,10 +1,11 @@
 #include "lookup/dynamic.h"
 
 #include "lookup/choice.h"
+#include "value/write.h"
 
 #include <inttypes.h>
 
-enum { AHEAD = 16, SERIAL_SIZE = 24, LARGEST_ROW = 1 << 30 };
+enum { AHEAD = 16, LARGEST_ROW = 1 << 30 };
 
 /* One batch's way through the changed rows. */
 struct turn {
@@ -91,28 +92,16 @@ static struct row *keep(const struct turn *turn, size_t record, struct changed_s
                : NULL;
 }
 
-static struct text write_integer(int64_t number, char *end)
-{
-    char *at = end;
-    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    do
-        *--at = (char)('0' + size % 10);
-    while (size /= 10);
-    if (number < 0)
-        *--at = '-';
-    return text_between(at, end);
-}
-
 static const struct row *insert(const struct turn *turn, size_t record, struct changed_slot *slot)
 {
     struct dynamic *dynamic = turn->dynamic;
     const struct feeds *feeds = turn->feeds;
-    char digits[SERIAL_SIZE + PADDING] = {0};
+    char digits[INTEGER_LENGTH + PADDING] = {0};
     struct cell serial = cell_empty(CELL_TEXT);
     if (feeds->serial) {
         int64_t number = dynamic->first_serial + (int64_t)dynamic->inserted;
         bool is_typed = feeds->serial->table.type == TYPE_NUMBER;
-        serial = cell_of(write_integer(number, digits + SERIAL_SIZE), is_typed ? CELL_NUMBER : CELL_TEXT);
+        serial = cell_of(integer_write(number, digits + INTEGER_LENGTH), is_typed ? CELL_NUMBER : CELL_TEXT);
     }
     for (size_t cell = 0; cell < feeds->cell_count; cell++) {
         turn->cells[cell] = turn->offers[cell]     ? turn->offers[cell][record]

@@ -2,43 +2,8 @@
 #include "lookup/dynamic_feed.h"
 
 #include "lookup/intake.h"
-#include "value/calendar.h"
-#include "value/moment.h"
 #include "value/normal.h"
-
-#include <inttypes.h>
-
-static bool write_day(int day, struct buffer *out, struct error *error)
-{
-    int year = 1970 + day / 365 + 1, month = 12;
-    while (year > 1 && day_number(year, 1, 1) > day)
-        year--;
-    while (day_number(year, month, 1) > day)
-        month--;
-    return buffer_print(out, error, "%04d-%02d-%02d", year, month, day - day_number(year, month, 1) + 1);
-}
-
-/* The date has been read once, so only memory can fail. */
-static bool write_iso(struct text date, const struct notation *notation, struct buffer *out,
-                      struct error *error)
-{
-    struct moment moment;
-    moment_read(text_trim(date), notation, &moment);
-    if (!write_day(moment.day + moment.second / DAY, out, error))
-        return false;
-    if (!moment.has_time)
-        return true;
-    int second = moment.second % DAY, offset = MAX(moment.offset, -moment.offset);
-    if (!buffer_print(out, error, "T%02d:%02d:%02d.%06" PRIu32 "%018" PRIu64, second / HOUR,
-                      second % HOUR / MINUTE, moment.leap_second ? 60 : second % MINUTE, moment.microsecond,
-                      moment.fine))
-        return false;
-    while (out->data[out->length - 1] == '0')
-        out->length--;
-    out->length -= out->data[out->length - 1] == '.';
-    return !moment.has_offset || buffer_print(out, error, "%c%02d:%02d", moment.offset < 0 ? '-' : '+',
-                                              offset / HOUR, offset % HOUR / MINUTE);
-}
+#include "value/write.h"
 
 /*
  * A number or a date keeps the record's spelling if the table would read that as the same value. If not, or
@@ -68,9 +33,10 @@ static enum reading respell(const struct feed *feed, bool is_typed, struct cell 
         return reading;
     }
     spare->length = 0;
-    const char *copy = write_iso(cell_text(*cell), &feed->record.spelling.notation, spare, error)
-                           ? arena_copy(&batch->arena, buffer_text(spare), error)
-                           : NULL;
+    struct moment moment; /* it has been read once, so this cannot fail */
+    moment_read(text_trim(cell_text(*cell)), &feed->record.spelling.notation, &moment);
+    const char *copy =
+        moment_write(&moment, spare, error) ? arena_copy(&batch->arena, buffer_text(spare), error) : NULL;
     if (copy)
         *cell = cell_of((struct text){copy, spare->length}, CELL_DATE);
     return copy ? READ_OK : READ_NO_MEMORY;

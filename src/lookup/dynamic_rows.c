@@ -29,7 +29,6 @@ bool changed_rows_reserve(struct changed_rows *rows, size_t more, struct error *
                                      : NULL;
     if (!slots) {
         region_release(home);
-        *home = (struct region){0};
         return false;
     }
     for (size_t i = 0; i < had; i++) {
@@ -41,7 +40,6 @@ bool changed_rows_reserve(struct changed_rows *rows, size_t more, struct error *
         slots[place] = rows->slots[i];
     }
     region_release(former);
-    *former = (struct region){0};
     rows->slots = slots;
     rows->mask = size - 1;
     return true;

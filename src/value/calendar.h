@@ -5,7 +5,9 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK_DAYS = 7 };
 
-enum { DATE_LENGTH = 10 }; /* of 2024-01-31 */
+/* The calendar repeats after this, which is a way to reach the year 0. */
+enum { CYCLE_YEARS = 400, CYCLE_DAYS = 146097 };
+enum { DATE_LENGTH = 10, TIMESTAMP_LENGTH = 19 }; /* of 2024-01-31 and 2024-01-31T10:00:00 */
 
 /* A 0 in the picture stands for any digit. */
 static inline bool starts_like(struct text text, struct text picture)

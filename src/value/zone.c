@@ -14,8 +14,6 @@
 
 enum {
     LARGEST_FILE = 64 << 10,
-    CYCLE_YEARS = 400,
-    CYCLE_DAYS = 146097,
     RULE_YEARS = CYCLE_YEARS + 4, /* with a margin at both ends */
     HEADER_SIZE = 44,
     TYPE_SIZE = 6,
