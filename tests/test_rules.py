@@ -187,6 +187,13 @@ def test_json_records(keyway):
     )
 
 
+@pytest.mark.parametrize("before", [0, 20000])
+def test_an_absent_member_is_not_the_last_records(keyway, before):
+    records = '{"home":"-"}\n' * before + '{"ship":"DE"}\n{"home":"FR"}\n{"home":"IT"}\n'
+    result = rules(keyway, "IF %%ship = '' %%ship = %%home ENDIF", "--format jsonl --add v=ship", records)
+    assert [json.loads(line)["v"] for line in result.out.splitlines()[before:]] == ["DE", "FR", "IT"]
+
+
 def test_variables_are_not_taken_for_members(keyway):
     text = "%%sum = %%sum + %%amount + %%amuont"
     result = rules(keyway, text, "--format jsonl --to csv --add sum", '{"amount":1}\n{"amount":2}\n')

@@ -126,7 +126,8 @@ static bool bind_variables(struct rules *rules, const struct schema *schema, siz
         if (variable->column != NO_COLUMN) {
             struct inflow *inflow = &rules->inflows[rules->inflow_count++];
             *inflow = (struct inflow){variable->holder, variable->column, variable->inherited[SECTION_FINISH],
-                                      variable->column < sparse_columns && is_assigned(variable)};
+                                      variable->column < sparse_columns && is_assigned(variable) &&
+                                          schema->columns[variable->column].is_part};
             *carries |= inflow->is_copied || inflow->may_linger;
         } else if (i == HOLDER_RECORD) {
             *carries |= variable->inherited[SECTION_FINISH];

@@ -106,7 +106,7 @@ static bool set_lasting(struct machine *machine, struct inflow *inflow, struct c
     bool is_absent = cell.kept && cell.kind == CELL_NULL,
          lingers = inflow->may_linger && is_absent && !inflow->was_given;
     struct datum datum = datum_of_cell(cell);
-    inflow->was_given = !is_absent;
+    inflow->was_given |= !is_absent;
     return lingers || holder_assign(machine, &machine->holders[inflow->holder], &datum);
 }
 

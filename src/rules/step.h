@@ -8,8 +8,8 @@ struct inflow {
     uint32_t holder;
     size_t column;
     bool is_copied;  /* FINISH reads it, when the batch is gone */
-    bool may_linger; /* the rules assign it too, so a record that lacks the member leaves their value */
-    bool was_given;  /* by the record before */
+    bool may_linger; /* the rules assign it, and it keeps their value until a record has such a member */
+    bool was_given;  /* by any record so far */
 };
 
 struct rules {
