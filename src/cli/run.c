@@ -14,7 +14,7 @@ static const struct job_file *file_of(const struct job *job)
 static enum status run(const struct job *job, struct console *console, struct error *error)
 {
     struct report report = {0};
-    if (!job_enrich(job, &report, error))
+    if (!job_file_protect(file_of(job), error) || !job_enrich(job, &report, error))
         return status_of(job_file_blame(file_of(job), report.culprit, error));
     summary_say_job(console, job, &report);
     return STATUS_DONE;

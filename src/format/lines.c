@@ -6,6 +6,8 @@
 #include "io/decoder.h"
 #include "options/syntax.h"
 
+#include <stdio.h>
+
 struct lines_reader {
     struct reader reader;
     uint64_t skip;
@@ -233,6 +235,9 @@ bool lines_read_whole(const char *path, const char *encoding, size_t limit, stru
               append_lines(&reader->stream, &batch, limit, text);
     if (!ok && strstr(error->hint, "--encoding")) /* that option is the input's, and would not help */
         error_hint(error, "save the file as UTF-8");
+    char *line = ok ? NULL : strstr(error->message, ": '");
+    if (line && strstr(line, "' is not valid ")) /* it may hold a password */
+        snprintf(line, strlen(line) + 1, ": this is not %s", encoding ? encoding : "UTF-8");
     batch_release(&batch);
     stream_close(reader ? &reader->stream : NULL);
     options_release(&options);

@@ -82,6 +82,11 @@ static bool read_text(struct parsing *parsing, struct yaml_node *node)
             !buffer_append(&parsing->file->private_lines, &line, sizeof line, parsing->error))
             return false;
     }
+    yaml_scalar_style_t style = event->data.scalar.style;
+    node->is_folded = style == YAML_FOLDED_SCALAR_STYLE ||
+                      (style == YAML_PLAIN_SCALAR_STYLE && event->end_mark.line > event->start_mark.line);
+    if (style >= YAML_LITERAL_SCALAR_STYLE && text.length && text.data[text.length - 1] == '\n')
+        text.length--; /* the line end that closes a block is no part of a path or a name */
     node->weight += text.length;
     return (node->text = arena_copy(&parsing->file->arena, text, parsing->error)) != NULL;
 }

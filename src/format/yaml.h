@@ -17,7 +17,8 @@ struct yaml_node {
     const char *text;               /* NULL unless it is text */
     const struct yaml_node **items; /* of a mapping: a key, which is text, then its value, and so on */
     size_t count;
-    size_t weight; /* its nodes and bytes, with aliases written out */
+    size_t weight;  /* its nodes and bytes, with aliases written out */
+    bool is_folded; /* YAML has made blanks of its line ends */
 };
 
 struct yaml_file {

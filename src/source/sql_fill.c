@@ -34,6 +34,9 @@ static bool write_literal(struct filling *filling, struct text placeholder, cons
         return false;
     size_t start = sql->length;
     bool is_secret = text_starts_with(placeholder, TEXT("${env:")) || yaml_find_secret(placeholder);
+    for (const struct setting *at = NULL; (at = options_next(filling->options, OPTION_PARAM, at));)
+        is_secret |= text_starts_with(text_of(at->text), TEXT("env:")) && strchr(at->text, '=')[1] &&
+                     strstr(value, strchr(at->text, '=') + 1);
     return db_write_escaped(filling->db, sql, text_of(value), error) &&
            (!is_secret || db_keep_secret(filling->db, text_after(buffer_text(sql), start), error)) &&
            buffer_print(sql, error, "'");

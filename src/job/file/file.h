@@ -8,6 +8,7 @@
 struct job_file {
     struct job job; /* first, so that whoever runs it can find the file */
     struct yaml_file yaml;
+    const char *parameter_path; /* or NULL */
     struct options options;
     struct file_step *steps; /* the job's steps, then its named lookups */
     size_t step_count;
@@ -19,6 +20,8 @@ struct job_file {
  * options of the run that beat the file's. It must be released even on failure.
  */
 bool job_file_read(struct job_file *file, const char *path, const struct options *given, struct error *error);
+/* Once the job has outputs: none of them may replace the job file or the parameter file. */
+bool job_file_protect(const struct job_file *file, struct error *error);
 void job_file_release(struct job_file *file);
 
 /* Adds to the failure of a run the place in the file that it concerns. `culprit` may be NULL. Returns false.

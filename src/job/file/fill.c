@@ -119,6 +119,27 @@ const char *parameters_fill(struct parameters *parameters, const char *text, enu
                                   : replace(parameters, text, filling, error);
 }
 
+static bool bind_value(struct parameters *parameters, struct text name, struct options *options,
+                       struct error *error)
+{
+    const char *value = parameters_get(parameters, name, error);
+    const char *setting =
+        value ? arena_print(parameters->arena, error, "%.*s=%s", (int)name.length, name.data, value) : NULL;
+    return setting && options_set(options, OPTION_PARAM, setting, error);
+}
+
+/* Traces hide whatever holds the value of a variable that is bound. */
+static bool bind_variables(struct parameters *parameters, const char *fallback, struct options *options,
+                           struct error *error)
+{
+    for (const char *place = fallback; place && (place = strstr(place, "${")); place++) {
+        if ((place == fallback || place[-1] != '$') &&
+            !bind_value(parameters, name_at(place), options, error))
+            return false;
+    }
+    return true;
+}
+
 bool parameters_bind(struct parameters *parameters, const char *sql, struct options *options,
                      struct error *error)
 {
@@ -126,11 +147,9 @@ bool parameters_bind(struct parameters *parameters, const char *sql, struct opti
         struct text name = name_at(place);
         if (!name.length || text_equal(name, TEXT("stage")))
             continue;
-        const char *value = parameters_get(parameters, name, error);
-        const char *setting =
-            value ? arena_print(parameters->arena, error, "%.*s=%s", (int)name.length, name.data, value)
-                  : NULL;
-        if (!setting || !options_set(options, OPTION_PARAM, setting, error))
+        const struct parameter *parameter = parameters_find(parameters, name);
+        if (!bind_value(parameters, name, options, error) ||
+            (parameter && !bind_variables(parameters, parameter->fallback, options, error)))
             return false;
     }
     return true;

@@ -22,6 +22,12 @@ const char *node_text(struct job_reader *reader, const struct yaml_node *node, e
 {
     if (!node_expect(reader, node, NODE_TEXT, what))
         return NULL;
+    if (!node->weight) {
+        fail_usage(reader->error, "%s has no value", what);
+        error_hint(reader->error, "write '' for an empty one, and put one that starts with # in quotes");
+        reader_blame(reader, node);
+        return NULL;
+    }
     const char *text = parameters_fill(&reader->parameters, node->text, filling, reader->error);
     if (!text)
         reader_blame(reader, node);
@@ -37,11 +43,26 @@ static const char *relocate(struct job_reader *reader, const char *text, size_t 
     return arena_print(&reader->file->arena, reader->error, "%.*s%s/%s", (int)skipped, text, folder, path);
 }
 
+/* YAML's words for nothing, and the shell's for the home folder, would otherwise name files. */
+static bool check_path(struct job_reader *reader, const struct yaml_node *node, const char *path)
+{
+    if (text_starts_with(text_of(path), TEXT("~/"))) {
+        fail_usage(reader->error, "~ is the home folder only in a shell");
+        error_hint(reader->error, "write ${env:HOME}");
+    } else if (strcmp(path, "~") == 0 || strcasecmp(path, "null") == 0 || strcasecmp(path, "false") == 0) {
+        fail_usage(reader->error, "%s would be the name of a file", quoted(text_of(path)).text);
+        error_hint(reader->error, "for no file, leave the key out; for that one, write ./%s", path);
+    } else {
+        return true;
+    }
+    return reader_blame(reader, node);
+}
+
 const char *node_path(struct job_reader *reader, const struct yaml_node *node, const char *what)
 {
     const char *path = node_text(reader, node, FILL_PLAIN, what);
     if (!path || *path)
-        return path ? relocate(reader, path, 0) : NULL;
+        return path && check_path(reader, node, path) ? relocate(reader, path, 0) : NULL;
     fail_usage(reader->error, "%s needs a path", what);
     reader_blame(reader, node);
     return NULL;
@@ -84,6 +105,14 @@ static bool is_path(const struct yaml_node *mapping, enum option option, struct 
     return value && (strcmp(value, "FILE") == 0 || strcmp(value, "PATH") == 0 || strcmp(value, "DIR") == 0);
 }
 
+static bool read_sql(struct job_reader *reader, const struct yaml_node *node, struct options *options)
+{
+    if (!node->is_folded || !strstr(node->text, "--"))
+        return parameters_bind(&reader->parameters, node->text, options, reader->error);
+    fail_usage(reader->error, "YAML joins these lines, so a -- comment would take in the SQL after it");
+    return error_hint(reader->error, "write | after the key, which keeps the lines apart");
+}
+
 static const char *read_value(struct job_reader *reader, const struct yaml_node *mapping,
                               const struct yaml_node *node, enum option option, struct options *options)
 {
@@ -92,12 +121,13 @@ static const char *read_value(struct job_reader *reader, const struct yaml_node 
         return read_address(reader, node);
     if (option >= OPTION_QUERY && option <= OPTION_EXPORT_SQL) {
         bool ok = node_expect(reader, node, NODE_TEXT, what.text) &&
-                  (parameters_bind(&reader->parameters, node->text, options, reader->error) ||
-                   reader_blame(reader, node));
+                  (read_sql(reader, node, options) || reader_blame(reader, node));
         return ok ? node->text : NULL;
     }
     const char *text = node_text(reader, node, filling_of(option), what.text);
-    return text && is_path(mapping, option, text_of(text)) ? relocate(reader, text, 0) : text;
+    if (!text || !is_path(mapping, option, text_of(text)))
+        return text;
+    return check_path(reader, node, text) ? relocate(reader, text, 0) : NULL;
 }
 
 static bool set_switch(struct options *options, enum option option, const char *text, struct error *error)
@@ -152,7 +182,8 @@ bool node_options(struct job_reader *reader, const struct yaml_node *mapping, en
     for (size_t i = 0; ok && i < mapping->count; i += 2) {
         const struct yaml_node *key = mapping->items[i];
         enum option option;
-        if (scope_has_key(scope, key->text))
+        if (scope_has_key(scope, key->text) ||
+            (scope == SCOPE_JOB && text_starts_with(text_of(key->text), TEXT(OWN_KEY_PREFIX))))
             continue;
         if (option_find(text_of(key->text), &option) && scope_takes(scope, option))
             ok = set_option(reader, mapping, mapping->items[i + 1], option, options);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { LONGEST_FILE = 16 << 20 };
+enum { LONGEST_FILE = 16 << 20, SHORT_NAME = 3 };
 
 size_t parameter_name_length(const char *text)
 {
@@ -21,7 +21,7 @@ size_t parameter_name_length(const char *text)
     return length;
 }
 
-static struct parameter *find(const struct parameters *parameters, struct text name)
+struct parameter *parameters_find(const struct parameters *parameters, struct text name)
 {
     size_t number = text_set_find(&parameters->names, name);
     return number == NOT_IN_SET ? NULL : BUFFER_ITEMS(&parameters->values, struct parameter) + number;
@@ -41,7 +41,7 @@ static bool set(struct parameters *parameters, struct text name, struct text val
 {
     struct parameter parameter = {0};
     size_t number;
-    return find(parameters, name) ||
+    return parameters_find(parameters, name) ||
            ((name.data = arena_copy(parameters->arena, name, error)) &&
             (parameter.value = arena_copy(parameters->arena, value, error)) &&
             buffer_append(&parameters->values, &parameter, sizeof parameter, error) &&
@@ -55,7 +55,7 @@ static bool read_given(struct parameters *parameters, const struct options *give
         if (!mark)
             return fail_usage(error, "--param takes NAME=VALUE");
         struct text name = text_between(at->text, mark);
-        if (find(parameters, name))
+        if (parameters_find(parameters, name))
             return fail_usage(error, "--param sets %s twice", quoted(name).text);
         if (!check_name(name, error) || !set(parameters, name, text_of(mark + 1), error))
             return false;
@@ -78,12 +78,49 @@ static bool is_section(struct text section, const char *name)
            (!name[section.length] || name + section.length == strrchr(name, '.'));
 }
 
+static bool is_comment_or_nothing(struct text text)
+{
+    text = text_trim_blanks(text);
+    return !text.length || *text.data == '#' || *text.data == ';';
+}
+
+/* Where the `closer` is that only a comment follows; NULL if there is none. */
+static const char *find_closer(struct text text, char closer)
+{
+    for (size_t i = 1; i < text.length; i++) {
+        struct text rest = text_after(text, i + 1);
+        if (text.data[i] == closer && (!rest.length || (is_blank(*rest.data) && is_comment_or_nothing(rest))))
+            return text.data + i;
+    }
+    return NULL;
+}
+
+/* Takes off the quotes around a value. Without them, some programs read ` #` as a comment, and some do not.
+ */
+static bool unquote(struct text *value, struct error *error)
+{
+    bool opens = value->length && (*value->data == '"' || *value->data == '\'');
+    const char *closer = opens ? find_closer(*value, *value->data) : NULL;
+    if (closer) {
+        *value = text_between(value->data + 1, closer);
+        return true;
+    }
+    for (size_t i = 1; i < value->length; i++) {
+        if (is_blank(value->data[i - 1]) && (value->data[i] == '#' || value->data[i] == ';')) {
+            fail_usage(error, "this %c could start a comment, or be part of the value", value->data[i]);
+            return error_hint(error, "put the value in quotes");
+        }
+    }
+    return true;
+}
+
 static bool read_line(struct parameters *parameters, struct pass *pass, struct text line, struct error *error)
 {
-    if (!line.length || *line.data == '#' || *line.data == ';')
+    if (is_comment_or_nothing(line))
         return true;
-    if (*line.data == '[' && line.data[line.length - 1] == ']') {
-        struct text section = text_trim_blanks((struct text){line.data + 1, line.length - 2});
+    if (*line.data == '[' && find_closer(line, ']')) {
+        struct text section =
+            text_trim_blanks(text_between(line.data + 1, memchr(line.data, ']', line.length)));
         pass->is_wanted = is_section(section, pass->job ? pass->job : "global");
         return true;
     }
@@ -93,10 +130,11 @@ static bool read_line(struct parameters *parameters, struct pass *pass, struct t
     if (!mark)
         return fail_usage(error, "expected name=value, $$name=value or [section]");
     struct text name = text_trim_blanks(text_between(line.data + strspn(line.data, "$"), mark));
+    struct text value = text_trim_blanks(text_between(mark + 1, line.data + line.length));
     size_t number, count = text_set_count(&pass->seen);
     return check_name(name, error) && text_set_add(&pass->seen, name, &number, error) &&
            (number == count || fail_usage(error, "%s is set a second time", quoted(name).text)) &&
-           set(parameters, name, text_trim_blanks(text_between(mark + 1, line.data + line.length)), error);
+           unquote(&value, error) && set(parameters, name, value, error);
 }
 
 static bool read_sections(struct parameters *parameters, const char *path, struct text rest, const char *job,
@@ -130,12 +168,15 @@ bool parameters_read(struct parameters *parameters, const struct options *given,
 bool parameters_declare(struct parameters *parameters, const char *name, const char *fallback,
                         struct error *error)
 {
-    if (!find(parameters, text_of(name)) &&
-        !(check_name(text_of(name), error) &&
-          (fallback = parameters_fill(parameters, fallback, FILL_DEFAULT, error)) &&
-          set(parameters, text_of(name), text_of(fallback), error)))
-        return false;
-    find(parameters, text_of(name))->is_known = true;
+    if (!parameters_find(parameters, text_of(name))) {
+        const char *value = check_name(text_of(name), error)
+                                ? parameters_fill(parameters, fallback, FILL_DEFAULT, error)
+                                : NULL;
+        if (!value || !set(parameters, text_of(name), text_of(value), error))
+            return false;
+        parameters_find(parameters, text_of(name))->fallback = fallback;
+    }
+    parameters_find(parameters, text_of(name))->is_known = true;
     return true;
 }
 
@@ -159,7 +200,7 @@ const char *parameters_get(struct parameters *parameters, struct text name, stru
             fail_usage(error, "the environment variable %s is not set", quoted(text_of(variable)).text);
         return value;
     }
-    struct parameter *parameter = find(parameters, name);
+    struct parameter *parameter = parameters_find(parameters, name);
     if (parameter) {
         parameter->is_known = true;
         return parameter->value;
@@ -170,12 +211,30 @@ const char *parameters_get(struct parameters *parameters, struct text name, stru
     return NULL;
 }
 
+/* A file may serve other jobs too, so an unused name is a mistake only if it all but names a default. */
+static bool check_spelling(const struct parameters *parameters, struct text name, struct error *error)
+{
+    struct nearest nearest = {.wanted = name};
+    for (size_t i = text_set_count(&parameters->names);
+         i-- && BUFFER_ITEMS(&parameters->values, struct parameter)[i].fallback;)
+        nearest_offer(&nearest, text_set_at(&parameters->names, i));
+    if (!nearest.count || nearest.distances[0] > (name.length > SHORT_NAME))
+        return true;
+    fail_usage(error, "--params sets %s, which the job does not use, and leaves %s at its default",
+               quoted(name).text, quoted(nearest.names[0]).text);
+    return error_hint(error, "correct the name, or set both");
+}
+
 bool parameters_check_given(const struct parameters *parameters, struct error *error)
 {
-    for (size_t i = 0; i < parameters->given_count; i++) {
+    for (size_t i = 0; i < text_set_count(&parameters->names); i++) {
         struct text name = text_set_at(&parameters->names, i);
-        if (find(parameters, name)->is_known)
+        bool is_given = i < parameters->given_count;
+        if (parameters_find(parameters, name)->is_known ||
+            (!is_given && check_spelling(parameters, name, error)))
             continue;
+        if (!is_given)
+            return false;
         fail_usage(error, "--param sets %s, which the job does not use", quoted(name).text);
         return hint_nearest(parameters, name, true, error);
     }

@@ -6,7 +6,8 @@
 
 struct parameter {
     const char *value;
-    bool is_known; /* the job has a default for it, or uses it */
+    const char *fallback; /* as the job writes it, if the value is its default; else NULL */
+    bool is_known;        /* the job has a default for it, or uses it */
 };
 
 /* Set the arena, which gets all texts, and zero the rest. */
@@ -23,10 +24,12 @@ bool parameters_read(struct parameters *parameters, const struct options *given,
 /* The default may use `${env:NAME}`, which is read only if nothing has set the parameter. */
 bool parameters_declare(struct parameters *parameters, const char *name, const char *fallback,
                         struct error *error);
-/* Once the job is read: fails over a --param that it has no use for. */
+/* Once the job is read: fails over a --param that it has no use for, or a misspelt name in --params. */
 bool parameters_check_given(const struct parameters *parameters, struct error *error);
 void parameters_release(struct parameters *parameters);
 
+/* NULL if it is not set. */
+struct parameter *parameters_find(const struct parameters *parameters, struct text name);
 /* The value of NAME or env:NAME. */
 const char *parameters_get(struct parameters *parameters, struct text name, struct error *error);
 /* How much of `text` could be a parameter's name. */

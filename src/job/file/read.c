@@ -29,11 +29,13 @@ static bool read_entries(struct job_reader *reader, const char *name, entry_read
     return ok;
 }
 
+/* One without a default must be set from outside. */
 static bool read_parameter(struct job_reader *reader, const struct yaml_node *key,
                            const struct yaml_node *value)
 {
     return node_expect(reader, value, NODE_TEXT, "a parameter") &&
-           (parameters_declare(&reader->parameters, key->text, value->text, reader->error) ||
+           (!value->weight ||
+            parameters_declare(&reader->parameters, key->text, value->text, reader->error) ||
             reader_blame(reader, key));
 }
 
@@ -51,7 +53,11 @@ static bool read_connection(struct job_reader *reader, const struct yaml_node *k
 static bool read_table(struct job_reader *reader, const struct yaml_node *key, const struct yaml_node *value)
 {
     struct job *job = &reader->file->job;
-    if (!node_expect(reader, value, NODE_TEXT, "an inline table"))
+    if (value->is_folded) {
+        fail_usage(reader->error, "YAML joins the lines of this inline table into one");
+        reader_blame(reader, value);
+    }
+    if (value->is_folded || !node_expect(reader, value, NODE_TEXT, "an inline table"))
         return error_hint(reader->error, "write | after its name, and its lines below, indented");
     ((struct rules_table *)job->tables)[job->table_count++] =
         (struct rules_table){key->text, text_of(value->text)};
@@ -248,6 +254,7 @@ bool job_file_read(struct job_file *file, const char *path, const struct options
 {
     const char *name = path_last_name(path);
     file->yaml.path = path;
+    file->parameter_path = options_text(given, OPTION_PARAMS);
     file->job.options = &file->options;
     if (name > path && path_descriptor(path, 0) < 0 &&
         !(file->job.folder = arena_copy(&file->arena, text_between(path, MAX(name - 1, path + 1)), error)))
@@ -260,6 +267,14 @@ bool job_file_read(struct job_file *file, const char *path, const struct options
     bool ok = read_sections(&reader);
     parameters_release(&reader.parameters);
     return ok;
+}
+
+bool job_file_protect(const struct job_file *file, struct error *error)
+{
+    struct outputs *outputs = file->job.outputs;
+    return outputs_note_source(outputs, file->yaml.path, false, "the job file, which", error) &&
+           (!file->parameter_path ||
+            outputs_note_source(outputs, file->parameter_path, false, "the parameter file, which", error));
 }
 
 void job_file_release(struct job_file *file)

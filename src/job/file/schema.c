@@ -56,10 +56,12 @@ static bool write_scope(struct schema_writer *writer, enum scope scope)
     static const char *const required[SCOPE_COUNT] = {
         [SCOPE_JOB] = "\"steps\"", [SCOPE_RULES] = "\"rules\"", [SCOPE_DD] = "\"path\""};
     const struct scope_definition *definition = scope_definition(scope);
-    bool ok = buffer_print(writer->json, writer->error,
-                           ",\n    \"%s\": {\"type\": \"object\", \"additionalProperties\": false, "
-                           "\"required\": [%s], \"properties\": {",
-                           definition->name, required[scope] ? required[scope] : "");
+    bool ok =
+        buffer_print(writer->json, writer->error,
+                     ",\n    \"%s\": {\"type\": \"object\", \"additionalProperties\": false, "
+                     "\"required\": [%s], %s\"properties\": {",
+                     definition->name, required[scope] ? required[scope] : "",
+                     scope == SCOPE_JOB ? "\"patternProperties\": {\"^" OWN_KEY_PREFIX "\": {}}, " : "");
     writer->is_first = true;
     for (const struct scope_key *key = definition->keys; ok && key->name; key++)
         ok = begin_property(writer, key->name, key->help) &&

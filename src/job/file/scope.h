@@ -14,6 +14,9 @@ enum scope {
     SCOPE_COUNT
 };
 
+/* Starts a key of the top level that is passed over: a place for anchors. */
+#define OWN_KEY_PREFIX "x-"
+
 /* A key that is no option. */
 struct scope_key {
     const char *name;
