@@ -204,6 +204,8 @@ def test_decimal_commas(keyway):
     assert rules(keyway, "%%v = %%a * 1.5", "--add v --decimal comma", "a;b\n1.200,5;x\n").out.endswith(
         ";1800,75\n"
     )
+    text = "%%v = STRIP(%%a * 1.00) + 0"
+    assert rules(keyway, text, "--add v --decimal comma", "a;b\n1,5;x\n").out.endswith(";1,500\n")
     rules(keyway, "%%v = %%a * 1", "--add v", "a;b\n1.200;x\n", status=1).says("--decimal")
 
 

@@ -182,3 +182,26 @@ def test_call_and_inline_tables(keyway):
     assert keyway.read("missed.csv").split()[1:] == [f"USD,2024-01-05,eastnonenone,{n}" for n in (2, 3)]
     keyway.write("r.csv", "currency,day\nEUR,soon\n")
     keyway("run job.yaml", status=1).says("r.csv, line 2", "a.rules, line 1", "'soon'")
+
+
+@pytest.mark.parametrize(
+    ("amount", "reading", "rate", "marks"),
+    [("2.5", "{}", "1,085", "comma"), ("2,5", "{decimal: comma}", "1.085", "point")],
+)
+def test_a_tables_numbers_keep_its_decimal_mark(keyway, amount, reading, rate, marks):
+    keyway.write("t.csv", f"currency;rate\nEUR;{rate}\n")
+    keyway.write("a.rules", "%%v = %%amount * STRIP(%%rate)  %%w = %%amount * CALL(rates, %%currency)")
+    keyway.write("b.rules", "%%x = %%v + %%w")
+    table = f"{{table: t.csv, on: currency, table-decimal: {marks}}}"
+    steps = f"[{table}, {{rules: a.rules, add: [v, w]}}, {{rules: b.rules, add: x}}]"
+    job = f"input: {reading}\noutput: {{to: jsonl}}\nlookups: {{rates: {table}}}\nsteps: {steps}\n"
+    keyway.write("job.yaml", job)
+    records = f'currency,amount\nEUR,"{amount}"\n'
+    assert keyway("run job.yaml", stdin=records).out.endswith('"v":2.7125,"w":2.7125,"x":5.4250}\n')
+
+
+def test_a_tables_doubtful_number_is_refused(keyway):
+    keyway.write("t.csv", "k;rate\na;1,085\n")
+    keyway.write("a.rules", "%%v = %%rate * 1")
+    keyway.write("job.yaml", "steps: [{table: t.csv, on: k}, {rules: a.rules, add: v}]")
+    keyway("run job.yaml", stdin="k\na\n", status=1).says("'1,085'", "--table-decimal")

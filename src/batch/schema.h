@@ -27,13 +27,14 @@ static inline struct number_marks number_marks_blend(struct number_marks a, stru
 }
 
 struct column {
-    struct text name; /* empty if it has none */
-    enum type type;   /* number or date if the source says so, else text */
-    uint32_t width;   /* in a fixed-width layout, else 0 */
-    bool hidden;      /* has no place in the output, and unless `is_part`, no name */
-    bool is_part;     /* of another column, as `a.b` is of `a` */
-    size_t shadow;    /* the later, hidden column that is read and written instead of this one, or 0 */
-    bool is_added;    /* by a step */
+    struct text name;   /* empty if it has none */
+    enum type type;     /* number or date if the source says so, else text */
+    uint32_t width;     /* in a fixed-width layout, else 0 */
+    bool hidden;        /* has no place in the output, and unless `is_part`, no name */
+    bool is_part;       /* of another column, as `a.b` is of `a` */
+    size_t shadow;      /* the later, hidden column that is read and written instead of this one, or 0 */
+    bool is_added;      /* by a step */
+    bool follows_input; /* rules made it, and only from what spells numbers as the input does */
     struct number_marks marks;
 };
 

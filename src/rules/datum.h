@@ -5,13 +5,29 @@
 #pragma once
 
 #include "batch/cell.h"
+#include "batch/schema.h"
 #include "rules/arithmetic.h"
 
 enum form {
     FORM_TEXT = 1,
     FORM_NUMBER = 2,
     FORM_NO_NUMBER = 4, /* the text has been tried */
+    /* How the text spells numbers. Without the first of these, as the input does. */
+    FORM_MARKED = 8,
+    FORM_POINT = 16,
+    FORM_COMMA = 32,
+    FORM_SEMICOLONS = 64,
+    FORM_MARKS = FORM_MARKED | FORM_POINT | FORM_COMMA | FORM_SEMICOLONS,
 };
+
+/* The form of text with these marks, among records that have the notation `input`. */
+static inline uint8_t form_of_marks(struct number_marks marks, const struct notation *input)
+{
+    if (marks.decimal == input->decimal && (marks.decimal || marks.semicolons == input->semicolons))
+        return 0;
+    return FORM_MARKED | (marks.decimal == DECIMAL_POINT ? FORM_POINT : 0) |
+           (marks.decimal == DECIMAL_COMMA ? FORM_COMMA : 0) | (marks.semicolons ? FORM_SEMICOLONS : 0);
+}
 
 /* What the bytes are. A record stays in its file's encoding, so that its packed fields survive. */
 enum page {
@@ -49,6 +65,15 @@ static inline struct datum datum_of_text(struct text text, unsigned page)
 static inline struct datum datum_of_cell(struct cell cell)
 {
     return (struct datum){0, cell.data, cell.length, 0, FORM_TEXT, PAGE_TEXT, cell.kind};
+}
+
+/* Text that was made of `whole`, and so spells numbers as it does. */
+static inline struct datum datum_made_of(const struct datum *whole, struct text text, unsigned page)
+{
+    struct datum datum = datum_of_text(text, page);
+    const bool has_point = whole->kind == CELL_NUMBER && memchr(text.data, '.', text.length);
+    datum.form |= has_point ? FORM_MARKED | FORM_POINT : whole->form & FORM_MARKS;
+    return datum;
 }
 
 static inline struct datum datum_empty(void)

@@ -141,6 +141,9 @@ bool function_rget(struct machine *machine, const struct instruction *call)
     if (shape.type != 'S')
         return get_number(machine, span_of(bytes, PAGE_BYTES, shape.start, SIZE_MAX).bytes, shape, result);
     struct span span = span_of(bytes, page, shape.start, shape.size ? (size_t)shape.size : SIZE_MAX);
-    return overlay(machine, result, cell_text(cell_empty(CELL_TEXT)), page, 0, span,
-                   shape.size ? (size_t)shape.size : span.positions);
+    if (!overlay(machine, result, cell_text(cell_empty(CELL_TEXT)), page, 0, span,
+                 shape.size ? (size_t)shape.size : span.positions))
+        return false;
+    result->datum = datum_made_of(&record->datum, datum_bytes(&result->datum), result->datum.page);
+    return true;
 }

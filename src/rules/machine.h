@@ -118,6 +118,9 @@ struct span {
 /* As many of `count` positions from `start`, counted from 0, as there are. */
 struct span span_of(struct text bytes, unsigned page, size_t start, size_t count);
 
+/* How the value's text spells numbers. */
+struct notation machine_notation(const struct machine *machine, const struct datum *datum);
+
 bool holder_read_number(struct machine *machine, struct holder *holder, struct decimal *number);
 
 /* Blanks count as zero, and any other text that is no number is a failure. */

@@ -52,7 +52,13 @@ bool rules_call(const struct rules *rules, size_t lookup)
     return rules->program.callees[lookup].variables != NULL;
 }
 
-static bool find_column(const struct schema *schema, struct variable *variable, struct error *error)
+static uint8_t form_of_column(const struct program *program, const struct column *column)
+{
+    return column->is_added && !column->follows_input ? form_of_marks(column->marks, &program->notation) : 0;
+}
+
+static bool find_column(const struct program *program, const struct schema *schema, struct variable *variable,
+                        struct inflow *inflow, struct error *error)
 {
     for (size_t i = 0; i < schema->count; i++) {
         const struct column *column = &schema->columns[i];
@@ -60,7 +66,9 @@ static bool find_column(const struct schema *schema, struct variable *variable, 
             continue;
         if (variable->column != NO_COLUMN)
             return fail_usage(error, "two columns are named %s", quoted(variable->name).text);
-        variable->column = schema_current(schema, i);
+        inflow->column = variable->column = schema_current(schema, i);
+        inflow->marks[false] = form_of_column(program, schema_origin(schema, i, false));
+        inflow->marks[true] = form_of_column(program, schema_origin(schema, i, true));
     }
     return true;
 }
@@ -116,7 +124,8 @@ static bool bind_variables(struct rules *rules, const struct schema *schema, siz
         struct variable *variable = program_variable(program, i);
         if (!is_inherited_from_records(variable))
             continue;
-        if (i >= BUILT_IN_VARIABLES && !find_column(schema, variable, error))
+        struct inflow *inflow = &rules->inflows[rules->inflow_count];
+        if (i >= BUILT_IN_VARIABLES && !find_column(program, schema, variable, inflow, error))
             return false;
         bool is_unseen = variable->column == NO_COLUMN ||
                          (variable->column < sparse_columns && is_guess(&schema->columns[variable->column]));
@@ -124,10 +133,11 @@ static bool bind_variables(struct rules *rules, const struct schema *schema, siz
             (!variable->place || warnings++ < MOST_WARNINGS) && !report_unset(rules, schema, variable, error))
             return false;
         if (variable->column != NO_COLUMN) {
-            struct inflow *inflow = &rules->inflows[rules->inflow_count++];
-            *inflow = (struct inflow){variable->holder, variable->column, variable->inherited[SECTION_FINISH],
-                                      variable->column < sparse_columns && is_assigned(variable) &&
-                                          schema->columns[variable->column].is_part};
+            rules->inflow_count++;
+            inflow->holder = variable->holder;
+            inflow->is_copied = variable->inherited[SECTION_FINISH];
+            inflow->may_linger = variable->column < sparse_columns && is_assigned(variable) &&
+                                 schema->columns[variable->column].is_part;
             *carries |= inflow->is_copied || inflow->may_linger;
         } else if (i == HOLDER_RECORD) {
             *carries |= variable->inherited[SECTION_FINISH];
@@ -157,15 +167,31 @@ static bool bind_record(struct rules *rules, const struct reader *reader, struct
     return program_page(program, fixed->encoding, &rules->record_page, error);
 }
 
+static bool all_follows_input(const struct rules *rules)
+{
+    const struct program *program = &rules->program;
+    unsigned forms = 0;
+    for (size_t i = 0; i < rules->inflow_count; i++)
+        forms |= rules->inflows[i].marks[false] | rules->inflows[i].marks[true];
+    for (size_t i = 0; i < program->host.lookup_count; i++) {
+        const struct lookup *lookup = program->host.lookups[i].lookup;
+        for (size_t j = 0; rules_call(rules, i) && j < lookup->added_count; j++)
+            forms |= form_of_marks(lookup->added[j].column.marks, &program->notation);
+    }
+    return !forms;
+}
+
 static bool bind_additions(struct rules *rules, struct schema *schema, struct error *error)
 {
     struct program *program = &rules->program;
     struct added *added = arena_array(&program->arena, program->addition_count, sizeof *added, error);
     if (!added)
         return false;
+    const bool follows_input = all_follows_input(rules);
     for (size_t i = 0; i < program->addition_count; i++) {
         const struct addition *addition = &program->additions[i];
-        added[i].column = (struct column){.name = addition->name, .width = addition->width};
+        added[i].column =
+            (struct column){.name = addition->name, .width = addition->width, .follows_input = follows_input};
         /* A rule's text may come from any file. */
         added[i].column.marks.semicolons = true;
     }
@@ -198,13 +224,14 @@ bool rules_bind(struct rules *rules, const struct stream *input, const struct re
     rules->plan.existing = (enum existing)options_number(options, OPTION_EXISTING, EXISTING_RENAME);
     bool carries = program->updates, is_sparse = reader && format_stays(reader->format, FORMAT_JSON);
     if (!(rules->kernels = kernels_choose(error)) ||
-        !spelling_read(spelling, options, SIDE_INPUT, &program->arena, error) ||
-        !bind_variables(rules, schema, is_sparse ? input->schema.count : 0, &carries, error) ||
-        !bind_record(rules, reader, error) || !bind_additions(rules, schema, error) ||
-        !note_sources(program, error))
+        !spelling_read(spelling, options, SIDE_INPUT, &program->arena, error))
         return false;
     program->notation = spelling->notation;
     program->notation.semicolons = input->semicolons;
+    if (!bind_variables(rules, schema, is_sparse ? input->schema.count : 0, &carries, error) ||
+        !bind_record(rules, reader, error) || !bind_additions(rules, schema, error) ||
+        !note_sources(program, error))
+        return false;
     rules->step.order = carries ? &rules->order : NULL;
     return true;
 }

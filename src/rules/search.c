@@ -177,6 +177,7 @@ bool function_call(struct machine *machine, const struct instruction *call)
     for (size_t i = 0; i < lookup->added_count; i++) {
         const struct variable *variable = program_variable(program, callee->variables[i]);
         struct datum datum = datum_of_cell(row_cell(row, FIRST_ADDED_SLOT + i));
+        datum.form |= form_of_marks(lookup->added[i].column.marks, &program->notation);
         if ((!i && !holder_assign(machine, &machine->holders[call->result], &datum)) ||
             (variable->is_read && !holder_assign(machine, &machine->holders[variable->holder], &datum)))
             return false;

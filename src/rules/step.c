@@ -101,11 +101,18 @@ static const struct row *const **fetch_rows(const struct pass *pass)
     return fetched;
 }
 
+static inline struct datum inflow_datum(const struct inflow *inflow, struct cell cell)
+{
+    struct datum datum = datum_of_cell(cell);
+    datum.form |= inflow->marks[cell.kept];
+    return datum;
+}
+
 static bool set_lasting(struct machine *machine, struct inflow *inflow, struct cell cell)
 {
     bool is_absent = cell.kept && cell.kind == CELL_NULL,
          lingers = inflow->may_linger && is_absent && !inflow->was_given;
-    struct datum datum = datum_of_cell(cell);
+    struct datum datum = inflow_datum(inflow, cell);
     inflow->was_given |= !is_absent;
     return lingers || holder_assign(machine, &machine->holders[inflow->holder], &datum);
 }
@@ -117,7 +124,7 @@ static inline bool set_variables(const struct pass *pass, size_t record)
     for (size_t i = 0; i < rules->inflow_count; i++) {
         struct inflow *inflow = &rules->inflows[i];
         if (LIKELY(!inflow->is_copied && !inflow->may_linger))
-            machine->holders[inflow->holder].datum = datum_of_cell(pass->columns[i][record]);
+            machine->holders[inflow->holder].datum = inflow_datum(inflow, pass->columns[i][record]);
         else if (!set_lasting(machine, inflow, pass->columns[i][record]))
             return false;
     }
@@ -155,8 +162,10 @@ static bool make_unusual_cell(const struct pass *pass, size_t index, struct cell
     if (addition->stated.given && addition->stated.type != TYPE_NUMBER && cell->kind != CELL_NULL) {
         cell->kind = CELL_TEXT;
     } else if (addition->stated.given && rules->answers.wishes.keeps_kinds) {
-        const struct comparand number = {
-            .name = addition->name, TYPE_NUMBER, {rules->program.notation}, .is_added = true};
+        const struct comparand number = {.name = addition->name,
+                                         TYPE_NUMBER,
+                                         {machine_notation(machine, &holder->datum)},
+                                         .is_added = true};
         enum reading reading = cell_to_number(&number, cell, &machine->spares[1], arena, machine->error);
         return reading <= READ_EMPTY ||
                (reading != READ_NO_MEMORY && comparand_explain(&number, *cell, reading, machine->error));

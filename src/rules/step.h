@@ -7,9 +7,10 @@
 struct inflow {
     uint32_t holder;
     size_t column;
-    bool is_copied;  /* FINISH reads it, when the batch is gone */
-    bool may_linger; /* the rules assign it, and it keeps their value until a record has such a member */
-    bool was_given;  /* by any record so far */
+    bool is_copied;   /* FINISH reads it, when the batch is gone */
+    bool may_linger;  /* the rules assign it, and it keeps their value until a record has such a member */
+    uint8_t marks[2]; /* the form of its cells, and of those that are `kept` */
+    bool was_given;   /* by any record so far */
 };
 
 struct rules {

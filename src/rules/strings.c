@@ -32,8 +32,8 @@ static bool pad(struct machine *machine, const struct instruction *call, size_t 
         at = mempcpy(at, filler.data, filler.length);
     const struct holder *given = argument_at(machine, call, 3);
     bool is_binary = given && given->datum.page == PAGE_BINARY;
-    result->datum =
-        datum_of_text(text_between(room, at), page == PAGE_BINARY && !is_binary ? PAGE_MIXED : page);
+    result->datum = datum_made_of(&result->datum, text_between(room, at),
+                                  page == PAGE_BINARY && !is_binary ? PAGE_MIXED : page);
     return true;
 }
 
@@ -48,7 +48,7 @@ bool function_substr(struct machine *machine, const struct instruction *call)
     machine->steps += datum->length / BYTES_PER_STEP;
     struct span span =
         span_of(datum_bytes(datum), datum->page, (size_t)MAX(start, 1) - 1, (size_t)MAX(length, 0));
-    machine->holders[call->result].datum = datum_of_text(span.bytes, datum->page);
+    machine->holders[call->result].datum = datum_made_of(datum, span.bytes, datum->page);
     machine_set_code(machine, length < 1 ? 2 : start < 1 ? -1 : !span.positions);
     return (int64_t)span.positions >= length || length == INT64_MAX ||
            pad(machine, call, (size_t)length - span.positions);
@@ -98,7 +98,7 @@ bool function_strip(struct machine *machine, const struct instruction *call)
     while (side != 'L' && bytes.length >= size && bytes.data[bytes.length - size] == *unwanted.data &&
            (size == 1 || text_equal(text_after(bytes, bytes.length - size), unwanted)))
         bytes.length -= size;
-    machine->holders[call->result].datum = datum_of_text(bytes, page);
+    machine->holders[call->result].datum = datum_made_of(&whole->datum, bytes, page);
     return true;
 }
 
@@ -125,8 +125,8 @@ static bool change_case(struct machine *machine, const struct instruction *call,
             *at++ = (char)((unsigned)(byte - (raises ? 'a' : 'A')) < 26 ? byte ^ ' ' : byte);
         text = text_after(text, (size_t)MAX(size, 1));
     }
-    result->datum =
-        datum_of_text(text_between(room, at), whole->datum.page < PAGE_CODED ? whole->datum.page : PAGE_TEXT);
+    result->datum = datum_made_of(&whole->datum, text_between(room, at),
+                                  whole->datum.page < PAGE_CODED ? whole->datum.page : PAGE_TEXT);
     return true;
 }
 

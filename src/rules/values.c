@@ -97,18 +97,31 @@ static inline bool read_plain(struct text text, bool takes_point, struct decimal
     return true;
 }
 
+struct notation machine_notation(const struct machine *machine, const struct datum *datum)
+{
+    if (LIKELY(!(datum->form & FORM_MARKED)))
+        return machine->program->notation;
+    return (struct notation){
+        .option_prefix = "--table-",
+        .decimal = datum->form & FORM_COMMA   ? DECIMAL_COMMA
+                   : datum->form & FORM_POINT ? DECIMAL_POINT
+                                              : DECIMAL_UNKNOWN,
+        .semicolons = datum->form & FORM_SEMICOLONS,
+    };
+}
+
 /* Sets `text` to what was read, for a message. */
 static enum reading try_number(struct machine *machine, struct holder *holder, struct text *text)
 {
-    const struct notation *notation = &machine->program->notation;
     struct datum *datum = &holder->datum;
+    const struct notation notation = machine_notation(machine, datum);
     if (!holder_in_page(machine, holder, PAGE_TEXT, 0, text))
         return READ_NO_MEMORY;
     struct decimal number = {0};
     enum reading reading = READ_OK;
     struct buffer *plain = &machine->spares[1];
-    if (LIKELY(read_plain(text_trim_blanks(*text),
-                          notation->decimal != DECIMAL_COMMA && !notation->semicolons, &number))) {
+    if (LIKELY(read_plain(text_trim_blanks(*text), notation.decimal != DECIMAL_COMMA && !notation.semicolons,
+                          &number))) {
         /* Most numbers are that simple. */
     } else if (datum->kind == CELL_NUMBER) {
         reading = arithmetic_read(*text, &number);
@@ -116,7 +129,7 @@ static enum reading try_number(struct machine *machine, struct holder *holder, s
         reading = READ_MALFORMED;
     } else {
         plain->length = 0;
-        reading = number_write_plain(*text, notation, plain, machine->error);
+        reading = number_write_plain(*text, &notation, plain, machine->error);
         reading = reading == READ_OK ? arithmetic_read(buffer_text(plain), &number) : reading;
     }
     datum->coefficient = number.coefficient;
@@ -130,9 +143,10 @@ bool holder_read_number(struct machine *machine, struct holder *holder, struct d
     struct text text;
     enum reading reading = try_number(machine, holder, &text);
     *number = datum_number(&holder->datum);
-    return reading <= READ_EMPTY ||
-           (reading != READ_NO_MEMORY &&
-            number_explain(reading, text, &machine->program->notation, machine->error));
+    if (LIKELY(reading <= READ_EMPTY))
+        return true;
+    const struct notation notation = machine_notation(machine, &holder->datum);
+    return reading != READ_NO_MEMORY && number_explain(reading, text, &notation, machine->error);
 }
 
 bool holder_read_integer(struct machine *machine, struct holder *holder, int64_t *integer)
@@ -216,5 +230,6 @@ bool holders_join(struct machine *machine, struct holder *a, struct holder *b, s
         return false;
     char *end = copy_padded(copy_padded(room, left.data, left.length), right.data, right.length);
     result->datum = datum_of_text(text_between(room, end), page);
+    result->datum.form |= (a->datum.form & FORM_MARKED ? a : b)->datum.form & FORM_MARKS;
     return true;
 }
