@@ -1,7 +1,5 @@
 #include "batch/row.h"
 
-#include "base/memory.h"
-
 static inline void pack(struct row *row, unsigned shift, bool kinds, const struct cell *const *columns,
                         size_t cells, size_t record, char separator)
 {
@@ -15,7 +13,13 @@ static inline void pack(struct row *row, unsigned shift, bool kinds, const struc
         memcpy(row->rest + (slot << shift), &bound, size);
         if (kinds)
             *(body - 1 - slot) = (char)cell.kind;
-        out = copy_padded(out, cell.data, cell.length);
+        /* Most cells fit two vectors, which is half the stores of copy_padded. */
+        lanes first = lanes_load(cell.data), second = lanes_load(cell.data + LANES);
+        memcpy(out, &first, LANES);
+        memcpy(out + LANES, &second, LANES);
+        if (UNLIKELY(cell.length > 2 * LANES))
+            memcpy(out, cell.data, cell.length);
+        out += cell.length;
         *out++ = separator;
     }
     uint32_t end = (uint32_t)(out - start);

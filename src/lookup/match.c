@@ -97,8 +97,7 @@ bool matcher_begin(struct matcher *matcher, const struct binding *binding, struc
     }
 
     matcher->keys = keys;
-    if (keys)
-        index_find(&lookup->index, table, keys, batch->count, matcher->answers);
+    unsigned flags = keys ? index_find(&lookup->index, table, keys, batch->count, matcher->answers) : 0;
     if (lookup->overlay)
         overlay_amend(lookup, keys, batch->count, matcher->answers);
     for (size_t i = 0; !keys && i < batch->count; i++)
@@ -106,8 +105,9 @@ bool matcher_begin(struct matcher *matcher, const struct binding *binding, struc
     if (lookup->indexed && !(lookup->indexed->kind == CONSTRAINT_AS_OF && lookup_has_leftovers(lookup)))
         return climb_ladders(matcher, batch);
 
-    unsigned roles = 0;
-    for (size_t i = 0, count = batch->count; i < count; i++) {
+    bool are_plain = keys && !lookup->overlay && !(flags >> ROW_ROLE_SHIFT);
+    unsigned roles = 1u << ROLE_CELLS;
+    for (size_t i = 0, count = are_plain ? 0 : batch->count; i < count; i++) {
         const struct row *const choices[] = {matcher->answers[i], lookup->miss_row};
         roles |= 1u << row_role(choices[!choices[0]]);
     }

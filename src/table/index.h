@@ -20,9 +20,9 @@ struct index {
     uint64_t key_count;
 };
 
-/* Sets each key's row, or NULL. */
-void index_find(const struct index *index, const struct table *table, const struct key *keys, size_t count,
-                const struct row **rows);
+/* Sets each key's row, or NULL. Returns the flags that any of those rows has. */
+unsigned index_find(const struct index *index, const struct table *table, const struct key *keys,
+                    size_t count, const struct row **rows);
 
 /* Gathers the keys of a table's blocks as they are added, from any thread and in any order. */
 struct index_builder {

@@ -1,7 +1,7 @@
 /* Probes in stages over a whole batch, so that the cache misses of different keys overlap. */
 #include "table/index.h"
 
-enum { AHEAD = 24, COUNTED_SLOTS = 4 };
+enum { AHEAD = 16, COUNTED_SLOTS = 4 };
 
 static inline const uint64_t *home_of(const struct index *index, const char *base, uint32_t hash)
 {
@@ -52,39 +52,43 @@ static const struct row *find_among_equal_tags(const struct index *index, const 
     return NULL;
 }
 
-/* Unless it is inlined first, GCC takes a function that only prefetches for one that does nothing. */
-static ALWAYS_INLINE void fetch_slots(const struct index *index, const char *base, struct key key)
+static inline const uint64_t *fetch_slots(const struct index *index, const char *base, struct key key)
 {
     const uint64_t *home = home_of(index, base, key.hash);
     __builtin_prefetch(home);
     __builtin_prefetch(home + COUNTED_SLOTS - 1);
+    return home;
 }
 
 /* Gives the first row whose tag agrees, or else the region's start, which is no row. */
-static inline const struct row *fetch_row(const struct index *index, const char *base, struct key key)
+static inline const struct row *fetch_row(const uint64_t *home, const char *base, struct key key)
 {
     uint64_t wanted = (uint64_t)key.hash << REGION_OFFSET_BITS;
-    uint64_t offset = *first_not_below(home_of(index, base, key.hash), wanted) - wanted;
+    uint64_t offset = *first_not_below(home, wanted) - wanted;
     const char *row = base + (offset & -(uint64_t)(is_offset(offset) & (key.data != NULL)));
     row_prefetch((const struct row *)row);
     return (const struct row *)row;
 }
 
-void index_find(const struct index *index, const struct table *table, const struct key *keys, size_t count,
-                const struct row **rows)
+unsigned index_find(const struct index *index, const struct table *table, const struct key *keys,
+                    size_t count, const struct row **rows)
 {
     const char *base = table->region.base;
+    const uint64_t *homes[AHEAD] = {0};
+    unsigned flags = 0;
     for (size_t i = 0; i < count + 2 * AHEAD; i++) {
         size_t second = i - AHEAD, third = second - AHEAD; /* at first they wrap, and are out of range */
-        if (i < count)
-            fetch_slots(index, base, keys[i]);
-        if (second < count)
-            rows[second] = fetch_row(index, base, keys[second]);
-        if (third >= count)
+        if (LIKELY(second < count))
+            rows[second] = fetch_row(homes[i % AHEAD], base, keys[second]);
+        if (LIKELY(i < count))
+            homes[i % AHEAD] = fetch_slots(index, base, keys[i]);
+        if (UNLIKELY(third >= count))
             continue;
-        if ((const char *)rows[third] == base)
-            rows[third] = NULL;
-        else if (UNLIKELY(!has_key(rows[third], keys[third])))
-            rows[third] = find_among_equal_tags(index, base, keys[third]);
+        const struct row *row = rows[third];
+        if ((const char *)row == base || UNLIKELY(!has_key(row, keys[third])))
+            row = rows[third] =
+                (const char *)row == base ? NULL : find_among_equal_tags(index, base, keys[third]);
+        flags |= row ? row->flags : 0;
     }
+    return flags;
 }

@@ -5,25 +5,33 @@
 
 enum { LONG_PART = 255 };
 
-static struct key *read_part(const struct keying *keying, const struct comparand *part, struct batch *batch)
+static ALWAYS_INLINE struct key key_of(struct text text, bool hashed, uint64_t seed)
+{
+    return (struct key){text.data, (uint32_t)text.length, hashed ? key_hash(text, seed) : 0};
+}
+
+/* A part that is the whole key is `hashed` at once. */
+static ALWAYS_INLINE struct key *read_part(const struct keying *keying, const struct comparand *part,
+                                           bool hashed, struct batch *batch)
 {
     const struct cell *cells = comparand_cells(part, batch);
     struct key *keys = cells ? batch_array(batch, batch->count, sizeof *keys) : NULL;
     const bool is_text = part->type == TYPE_TEXT || part->type == TYPE_BYTES;
+    const uint64_t seed = keying->seed;
     for (size_t i = 0; keys && i < batch->count; i++) {
         if (is_text && LIKELY(text_is_plain_key(cell_text(cells[i])))) {
-            keys[i] = (struct key){cells[i].data, cells[i].length, 0};
+            keys[i] = key_of(cell_text(cells[i]), hashed, seed);
             continue;
         }
         struct text key;
         enum reading reading = comparand_key(part, cells[i], &key, &batch->arena, batch->error);
         if (LIKELY(reading == READ_OK)) {
-            keys[i] = (struct key){key.data, (uint32_t)key.length, 0};
+            keys[i] = key_of(key, hashed, seed);
             continue;
         }
         /* Under `digits`, text without a digit has no key, but is not empty either. */
         bool matches = reading == READ_EMPTY && keying->match_empty && !text_trim(cell_text(cells[i])).length;
-        keys[i] = (struct key){matches ? cells[i].data : NULL, 0, 0};
+        keys[i] = matches ? key_of((struct text){cells[i].data, 0}, hashed, seed) : (struct key){0};
         if (reading != READ_EMPTY && !comparand_refuse(part, batch, i, cells[i], reading))
             return NULL;
     }
@@ -67,14 +75,17 @@ struct key *keys_read(const struct keying *keying, struct batch *batch)
 {
     if (!keying->count)
         return same_keys(batch);
-    struct key *keys = read_part(keying, &keying->parts[0], batch);
-    for (size_t part = 1; keys && part < keying->count; part++) {
-        const struct key *next = read_part(keying, &keying->parts[part], batch);
-        if (!next || !join_parts(keys, next, batch))
+    if (keying->count == 1)
+        return read_part(keying, keying->parts, true, batch);
+    struct key *keys = NULL;
+    for (size_t part = 0; part < keying->count; part++) {
+        struct key *next = read_part(keying, &keying->parts[part], false, batch);
+        if (!next || (keys && !join_parts(keys, next, batch)))
             return NULL;
+        keys = keys ? keys : next;
     }
     const uint64_t seed = keying->seed;
-    for (size_t i = 0, count = batch->count; keys && i < count; i++) {
+    for (size_t i = 0, count = batch->count; i < count; i++) {
         if (LIKELY(keys[i].data))
             keys[i].hash = key_hash(key_text(keys[i]), seed);
     }

@@ -16,18 +16,15 @@ void table_release(struct table *table)
 static uint64_t measure_rows(const struct table *table, const struct table_rows *rows,
                              struct row_shape *shapes, struct batch *batch)
 {
-    memset(shapes, 0, rows->count * sizeof *shapes);
-    for (size_t slot = 0; slot < table->cells; slot++) {
-        const struct cell *cells = rows->columns[slot];
-        for (size_t i = 0, count = rows->count; i < count; i++) {
-            struct cell cell = cells[rows->records[i]];
-            shapes[i].size += cell.length;
-            shapes[i].flags |= cell.kind;
-        }
-    }
     uint64_t size = 0;
-    for (size_t i = 0, count = rows->count; i < count; i++) {
-        shapes[i] = row_shape_of(table->cells, shapes[i].size, shapes[i].flags != CELL_TEXT);
+    for (size_t i = 0, count = rows->count, cells = table->cells; i < count; i++) {
+        uint64_t length = 0;
+        unsigned kinds = CELL_TEXT;
+        for (size_t slot = 0, record = rows->records[i]; slot < cells; slot++) {
+            length += rows->columns[slot][record].length;
+            kinds |= rows->columns[slot][record].kind;
+        }
+        shapes[i] = row_shape_of(cells, length, kinds != CELL_TEXT);
         size += shapes[i].size;
         if (UNLIKELY(shapes[i].size > UINT32_MAX)) {
             fail(batch->error, "the columns to be added come to more than 4 GiB in this row");
