@@ -209,6 +209,12 @@ def test_decimal_commas(keyway):
     rules(keyway, "%%v = %%a * 1", "--add v", "a;b\n1.200;x\n", status=1).says("--decimal")
 
 
+def test_doubtful_numbers_are_not_compared_as_text(keyway):
+    text, records = "%%v = %%a > %%b", "a;b\n9,5;9,5\n12,5;9,5\n"
+    rules(keyway, text, "--add v", records, status=1).says("line 3", "--decimal comma")
+    assert rules(keyway, text, "--add v --decimal comma", records).out == "a;b;v\n9,5;9,5;0\n12,5;9,5;1\n"
+
+
 def test_routes_add_up(keyway):
     text = (
         "IF %%n # 2 = 0 <OUTPUT> TWO ENDIF IF %%n # 3 = 0 <OUTPUT>THREE ENDIF IF %%n = 4 <OUTPUT> NONE ENDIF"

@@ -125,7 +125,7 @@ static enum reading try_number(struct machine *machine, struct holder *holder, s
         /* Most numbers are that simple. */
     } else if (datum->kind == CELL_NUMBER) {
         reading = arithmetic_read(*text, &number);
-    } else if (text->length && text->data[0] >= 'A') {
+    } else if (text->length && text->data[0] >= 'A' && !(text->data[0] & 0x80)) {
         reading = READ_MALFORMED;
     } else {
         plain->length = 0;
@@ -187,6 +187,16 @@ static inline enum reading classify(struct machine *machine, struct holder *hold
     return try_number(machine, holder, &text);
 }
 
+static bool may_be_number(enum reading reading)
+{
+    return reading == READ_OK || reading == READ_DECIMAL;
+}
+
+static bool is_same_text(const struct datum *a, const struct datum *b)
+{
+    return a->form == b->form && text_equal(datum_bytes(a), datum_bytes(b));
+}
+
 static int compare_padded(struct text a, struct text b, char blank)
 {
     size_t shared = MIN(a.length, b.length);
@@ -208,7 +218,7 @@ bool holders_compare(struct machine *machine, struct holder *a, struct holder *b
             *order = arithmetic_compare(datum_number(&a->datum), datum_number(&b->datum));
             return true;
         }
-        if ((left == READ_DECIMAL && right == READ_OK) || (left == READ_OK && right == READ_DECIMAL))
+        if (may_be_number(left) && may_be_number(right) && !is_same_text(&a->datum, &b->datum))
             return holder_read_number(machine, left == READ_OK ? b : a, &unread);
     }
     unsigned page = is_binary ? page_common(&a->datum, &b->datum) : PAGE_TEXT;
