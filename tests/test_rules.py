@@ -146,6 +146,8 @@ def test_mistakes_come_before_any_record(keyway, text, words):
 
 
 FAULTS = {
+    "%%v = SUBSTR(a, 1, 2, X'FF')": "not valid UTF-8",
+    "%%v = STRIP('é', T, X'A9')": "not valid UTF-8",
     "%%v = 1 / (%%n - 1)": "division by zero",
     f"%%v = {'9' * 38} + %%n": "overflow",
     "%%v = abc + 1": "'abc'",
@@ -231,6 +233,17 @@ def test_lines_follow_a_record_to_its_route(keyway, reading):
     text = "IF %%RECORD = ab <INPUT> PAGE <APPEND> PAGE <OUTPUT> R ENDIF"
     result = rules(keyway, text, f"{reading} --route R=r.txt", "ab\r\ncd\r\n", env={"DD_PAGE": "p.txt"})
     assert (result.out, keyway.read("r.txt")) == ("cd\r\n", "ab\r\n" + "x\r\n\r\ny\r\n" * 2)
+
+
+def test_a_route_is_not_named_none(keyway):
+    rules(keyway, "<OUTPUT> none", "--route none=n.csv", status=2).says("discards")
+
+
+@pytest.mark.parametrize("output", ["a.rules", "p.txt"])
+def test_no_output_replaces_what_the_rules_read(keyway, output):
+    keyway.write("p.txt", "x\n")
+    rules(keyway, "<INPUT> P", f"--format lines --dd P=p.txt -o {output}", status=2).says("would be lost")
+    assert (keyway.read("a.rules"), keyway.read("p.txt")) == ("<INPUT> P", "x\n")
 
 
 def test_the_format_lines(keyway):

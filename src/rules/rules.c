@@ -205,7 +205,16 @@ static bool bind_additions(struct rules *rules, struct schema *schema, struct er
 static bool note_sources(const struct program *program, struct error *error)
 {
     struct outputs *outputs = program->host.outputs;
-    for (size_t i = 0; outputs && i < program_file_count(program); i++) {
+    if (!outputs)
+        return true;
+    if (!outputs_note_source(outputs, program->script.name, false, "the rule file: its rules", error))
+        return false;
+    for (size_t i = 0; i < BUFFER_COUNT(&program->inserts, struct insert); i++) {
+        if (!outputs_note_source(outputs, BUFFER_ITEMS(&program->inserts, struct insert)[i].path, false,
+                                 "a file of <INPUT>: its lines", error))
+            return false;
+    }
+    for (size_t i = 0; i < program_file_count(program); i++) {
         const struct origin *origin = &program_file(program, i)->origin;
         if (origin->kind == ORIGIN_FILE && origin->binding.path && access(origin->binding.path, R_OK) == 0 &&
             !outputs_note_source(outputs, origin->binding.path, false, NULL, error))

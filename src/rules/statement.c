@@ -114,13 +114,22 @@ static bool parse_quit(struct compiler *compiler)
     return compiler_stop(compiler) && compiler_advance(compiler);
 }
 
-static bool find_route(const struct rules_host *host, struct text name, uint32_t *route, struct error *error)
+static bool find_route(const struct rules_host *host, struct text name, struct instruction *instruction,
+                       struct error *error)
 {
     struct nearest nearest = {.wanted = name};
-    for (*route = 0; *route < host->route_count; ++*route) {
-        if (text_equal(host->routes[*route], name))
-            return true;
-        nearest_offer(&nearest, host->routes[*route]);
+    const bool discards = text_is_word(name, "NONE");
+    uint32_t route = 0;
+    for (; route < host->route_count && !text_equal(host->routes[route], name); route++)
+        nearest_offer(&nearest, host->routes[route]);
+    instruction->operation = discards ? OPERATION_DISCARD : OPERATION_ROUTE;
+    instruction->target = route;
+    if (discards != (route < host->route_count))
+        return true;
+    if (discards) {
+        fail_usage(error, "%s discards a record, so the route of that name would get none",
+                   quoted(name).text);
+        return error_hint(error, "give the route another name");
     }
     fail_usage(error, "no file is given for the route %s", quoted(name).text);
     nearest_hint(&nearest, error);
@@ -153,10 +162,8 @@ static bool parse_tagged(struct compiler *compiler)
         return compiler_unexpected(compiler, "a name");
 
     struct instruction instruction = {which ? OPERATION_FOLLOW : OPERATION_ROUTE, .place = tag.place};
-    if (!which && text_is_word(name->text, "NONE"))
-        instruction.operation = OPERATION_DISCARD;
-    else if (which ? !insert_find(program, name->text, tag.place, &instruction.target, compiler->error)
-                   : !find_route(&program->host, name->text, &instruction.target, compiler->error))
+    if (which ? !insert_find(program, name->text, tag.place, &instruction.target, compiler->error)
+              : !find_route(&program->host, name->text, &instruction, compiler->error))
         return compiler_place(compiler, name->place);
     program->routes |= instruction.operation == OPERATION_ROUTE;
     return compiler_emit(compiler, instruction) && compiler_advance(compiler);

@@ -32,8 +32,8 @@ static bool pad(struct machine *machine, const struct instruction *call, size_t 
         at = mempcpy(at, filler.data, filler.length);
     const struct holder *given = argument_at(machine, call, 3);
     bool is_binary = given && given->datum.page == PAGE_BINARY;
-    result->datum = datum_made_of(&result->datum, text_between(room, at),
-                                  page == PAGE_BINARY && !is_binary ? PAGE_MIXED : page);
+    bool mixes = is_binary ? page == PAGE_TEXT && !text_is_ascii(filler) : page == PAGE_BINARY;
+    result->datum = datum_made_of(&result->datum, text_between(room, at), mixes ? PAGE_MIXED : page);
     return true;
 }
 
@@ -98,7 +98,9 @@ bool function_strip(struct machine *machine, const struct instruction *call)
     while (side != 'L' && bytes.length >= size && bytes.data[bytes.length - size] == *unwanted.data &&
            (size == 1 || text_equal(text_after(bytes, bytes.length - size), unwanted)))
         bytes.length -= size;
-    machine->holders[call->result].datum = datum_made_of(&whole->datum, bytes, page);
+    bool cuts_characters = page == PAGE_TEXT && size == 1 && *unwanted.data & 0x80;
+    machine->holders[call->result].datum =
+        datum_made_of(&whole->datum, bytes, cuts_characters ? PAGE_MIXED : page);
     return true;
 }
 
