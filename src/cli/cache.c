@@ -2,8 +2,8 @@
 #include "base/grid.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "job/cache_folder.h"
-#include "job/cache_note.h"
+#include "job/cache/folder.h"
+#include "job/cache/note.h"
 
 #include <fcntl.h>
 #include <stdio.h>

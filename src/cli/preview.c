@@ -1,5 +1,5 @@
 /* keyway preview */
-#include "job/preview.h"
+#include "job/preview/preview.h"
 
 #include "cli/command.h"
 #include "cli/terminal.h"

@@ -4,7 +4,7 @@
 #include "cli/destinations.h"
 #include "cli/progress.h"
 #include "io/output.h"
-#include "source/stage_sweeper.h"
+#include "source/stage/sweeper.h"
 
 /* Makes a closed pipe and a file past its size limit errors of the write, rather than the process's end. */
 void signals_ignore_write_faults(void);

@@ -1,5 +1,5 @@
 /* keyway table */
-#include "job/table.h"
+#include "job/table/table.h"
 #include "cli/command.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"

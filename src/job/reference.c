@@ -1,7 +1,7 @@
 #include "job/reference.h"
 
 #include "base/nearest.h"
-#include "job/cache.h"
+#include "job/cache/cache.h"
 #include "source/stored.h"
 
 #include <stdio.h>

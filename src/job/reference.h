@@ -3,8 +3,8 @@
 
 #include "job/callers.h"
 #include "job/shared.h"
-#include "lookup/demand.h"
-#include "source/write_back.h"
+#include "lookup/demand/demand.h"
+#include "source/write_back/write_back.h"
 
 /* Once opened, it must not move. */
 struct reference {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lookup/columns.h"
-#include "lookup/demand.h"
-#include "lookup/dynamic.h"
+#include "lookup/demand/demand.h"
+#include "lookup/dynamic/dynamic.h"
 #include "lookup/walker.h"
 
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* A preview as text for a terminal. */
-#include "job/preview.h"
 #include "job/preview/page.h"
+#include "job/preview/preview.h"
 
 #include <inttypes.h>
 #include <stdio.h>

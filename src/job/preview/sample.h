@@ -1,7 +1,7 @@
 /* The first records of an input, held so that any number of lookups can be tried on them. */
 #pragma once
 
-#include "job/preview.h"
+#include "job/preview/preview.h"
 #include "lookup/binding.h"
 
 struct sampled {

@@ -1,0 +1,200 @@
+/*
+ * The database is sent what a record's value means, never how it was spelt. It may answer with more rows than
+ * have those keys, and with only some of the rows of other keys, so all but those asked for are dropped.
+ */
+#include "lookup/demand/fetch.h"
+
+#include "lookup/demand/dates.h"
+#include "lookup/intake.h"
+#include "source/database/database.h"
+#include "value/calendar.h"
+#include "value/date.h"
+#include "value/number.h"
+#include "value/zone.h"
+
+#include <time.h>
+
+enum { MICROSECONDS = 1000000, MOST_SPELLINGS = 2 };
+
+/* The values that are sought in one key column. An empty one stands for any that cannot be spelt. */
+struct question {
+    const struct comparand *column;
+    bool keeps_finer_times; /* than microseconds */
+    struct cell *values;
+    size_t count;
+    struct arena *arena;
+    struct error *error;
+};
+
+static void ask(struct question *question, struct text value)
+{
+    question->values[question->count++] = cell_of(value, CELL_TEXT);
+}
+
+static bool ask_number(struct question *question, const struct value *value)
+{
+    struct decimal decimal = number_decimal(value);
+    __int128 digits = decimal.coefficient < 0 ? -decimal.coefficient : decimal.coefficient;
+    int place = decimal.exponent; /* the power of ten of the last of `digits` */
+    for (; digits && digits % 10 == 0; digits /= 10)
+        place++;
+    size_t size = (size_t)MAX(place, -place) + NUMBER_DIGITS + strlen("-0.");
+    char *room = arena_take(question->arena, size, question->error);
+    if (!room)
+        return false;
+    char *start = room + size;
+    for (int power = MIN(place, 0); digits || power <= 0; power++) {
+        if (!power && place < 0)
+            *--start = '.';
+        *--start = (char)('0' + (power < place ? 0 : digits % 10));
+        digits /= power < place ? 1 : 10;
+    }
+    if (decimal.coefficient < 0)
+        *--start = '-';
+    ask(question, text_between(start, room + size));
+    return true;
+}
+
+static bool ask_time(struct question *question, time_t seconds, int microsecond, const char *offset)
+{
+    struct tm at;
+    int year = gmtime_r(&seconds, &at) ? at.tm_year + 1900 : 0;
+    const char *text =
+        year < 1 || year > 9999
+            ? ""
+            : arena_print(question->arena, question->error, "%04d-%02d-%02dT%02d:%02d:%02d.%06d%s", year,
+                          at.tm_mon + 1, at.tm_mday, at.tm_hour, at.tm_min, at.tm_sec, microsecond, offset);
+    if (text)
+        ask(question, text_of(text));
+    return text != NULL;
+}
+
+static int64_t offset_near(const struct zone *zone, int64_t local)
+{
+    int64_t instant;
+    zone_resolve(zone, local, &instant);
+    return local - instant;
+}
+
+static bool ask_date(struct question *question, const struct value *value)
+{
+    const struct notation *notation = &question->column->spelling.notation;
+    int64_t since = (int64_t)(value->head / 2) + DATE_ORIGIN;
+    int microsecond = (int)((since % MICROSECONDS + MICROSECONDS) % MICROSECONDS);
+    int64_t seconds = (since - microsecond) / MICROSECONDS;
+    if (value->head & 1 && question->keeps_finer_times) {
+        ask(question, TEXT(""));
+        return true;
+    }
+    if (notation->offsets == OFFSETS_ALWAYS || !notation->zone)
+        return ask_time(question, seconds, microsecond, notation->offsets == OFFSETS_ALWAYS ? "Z" : "");
+    /* The column has local times. Around a change of the clocks, either offset may be the one. */
+    int64_t before = offset_near(notation->zone, seconds - DAY);
+    int64_t after = offset_near(notation->zone, seconds + DAY);
+    return ask_time(question, seconds + before, microsecond, "") &&
+           (after == before || ask_time(question, seconds + after, microsecond, ""));
+}
+
+/* The record's key has been read, so its value is sound, or else is empty under --match-empty. */
+static bool ask_cell(struct question *question, const struct comparand *own, struct cell cell)
+{
+    struct value value;
+    if (own->type == TYPE_BYTES)
+        ask(question, cell_text(cell));
+    else if (comparand_value(own, cell, &value, NULL, question->error) != READ_OK)
+        ask(question, TEXT(""));
+    else
+        return (own->type == TYPE_NUMBER ? ask_number : ask_date)(question, &value);
+    return true;
+}
+
+/* One query's keys: those of `records`, which the memo numbers from `first`. */
+struct portion {
+    const uint32_t *records;
+    size_t first;
+    size_t count;
+};
+
+static struct stream *open_portion(const struct fetcher *fetcher, const struct binding *binding,
+                                   struct batch *batch, struct portion portion, struct error *error)
+{
+    const struct lookup *lookup = fetcher->lookup;
+    const struct db *db = database_connection(fetcher->source, error);
+    struct arena arena = {0};
+    struct database_key *keys = db ? arena_array(&arena, lookup->keying.count, sizeof *keys, error) : NULL;
+    bool ok = keys != NULL;
+    for (size_t part = 0; ok && part < lookup->keying.count; part++) {
+        const struct comparand *own = &binding->comparands[part], *column = &lookup->keys[part];
+        const struct cell *cells = comparand_cells(own, batch);
+        struct question question = {
+            column,
+            db->dialect != DB_POSTGRESQL && db->dialect != DB_MYSQL,
+            arena_take(&arena, MOST_SPELLINGS * portion.count * sizeof(struct cell), error),
+            0,
+            &arena,
+            error};
+        ok = cells && question.values;
+        for (size_t i = 0; ok && i < portion.count; i++)
+            ok = ask_cell(&question, own, cells[portion.records[i]]);
+        keys[part] = (struct database_key){column->name, column->type, question.values, question.count};
+    }
+    struct stream *rows = ok ? database_open_again(fetcher->source, fetcher->request, lookup->source, keys,
+                                                   lookup->keying.count, error)
+                             : NULL;
+    arena_release(&arena);
+    return rows;
+}
+
+static bool keep_rows(struct lookup *lookup, struct memo *memo, struct batch *rows, struct portion portion)
+{
+    const struct key *keys = intake_sift(lookup, rows) ? keys_read(&lookup->keying, rows) : NULL;
+    size_t *numbers = keys ? batch_array(rows, rows->count, sizeof *numbers) : NULL;
+    const struct cell **columns = numbers ? batch_array(rows, rows->width, sizeof(struct cell *)) : NULL;
+    if (!columns)
+        return false;
+    for (size_t i = 0; i < rows->count; i++) {
+        numbers[i] = keys[i].data ? text_set_find(&memo->keys, key_text(keys[i])) : NOT_IN_SET;
+        if (numbers[i] < portion.first || numbers[i] >= portion.first + portion.count)
+            rows->records[i].fate = FATE_DROPPED;
+    }
+    for (size_t column = 0; column < rows->width; column++) {
+        if (!(columns[column] = batch_cells(rows, column)))
+            return false;
+    }
+    if (!dates_check(lookup, rows) || rows->failed)
+        return false;
+    for (size_t i = 0; i < rows->count; i++) {
+        if (rows->records[i].fate != FATE_MAIN)
+            continue;
+        if (!memo_add_row(memo, numbers[i], columns, i, rows->error))
+            return false;
+        lookup->rows_kept++;
+    }
+    return true;
+}
+
+static size_t most_keys(const struct fetcher *fetcher)
+{
+    const struct lookup *lookup = fetcher->lookup;
+    size_t most = database_most_values(fetcher->source, lookup->keying.count);
+    bool is_zoned = lookup_has_date_key(lookup) && lookup->plan->spellings[SIDE_TABLE].notation.zone;
+    return MAX(most / (is_zoned ? MOST_SPELLINGS : 1), 1);
+}
+
+bool fetcher_fetch(const struct fetcher *fetcher, struct memo *memo, const struct binding *binding,
+                   struct batch *batch, const uint32_t *records, size_t count, struct error *error)
+{
+    struct batch rows = {.width = memo->stream.schema.count, .error = error};
+    size_t most = most_keys(fetcher), first = text_set_count(&memo->keys) - count;
+    enum supply supply = SUPPLY_END;
+    for (size_t done = 0; supply == SUPPLY_END && done < count; done += most) {
+        struct portion portion = {records + done, first + done, MIN(most, count - done)};
+        struct stream *stream = open_portion(fetcher, binding, batch, portion, error);
+        do
+            supply = stream ? stream_next(stream, &rows) : SUPPLY_FAILED;
+        while (supply == SUPPLY_BATCH && keep_rows(fetcher->lookup, memo, &rows, portion));
+        stream_close(stream);
+    }
+    batch_release(&rows);
+    return supply == SUPPLY_END;
+}
