@@ -147,7 +147,7 @@ def test_mistakes_come_before_any_record(keyway, text, words):
 
 FAULTS = {
     "%%v = SUBSTR(a, 1, 2, X'FF')": "not valid UTF-8",
-    "%%v = STRIP('é', T, X'A9')": "not valid UTF-8",
+    "%%v = STRIP('é', L, X'C3')": "not valid UTF-8",
     "%%v = 1 / (%%n - 1)": "division by zero",
     f"%%v = {'9' * 38} + %%n": "overflow",
     "%%v = abc + 1": "'abc'",
@@ -278,6 +278,17 @@ def test_threads_change_nothing(keyway, text):
     one = rules(keyway, text, "--add v --threads 1", records)
     many = rules(keyway, text, "--add v --threads 4", records, env={"KEYWAY_CHUNK": 64})
     assert (many.out, many.err.splitlines()[:-1]) == (one.out, one.err.splitlines()[:-1])
+
+
+@pytest.mark.parametrize("counter", ["%%1", "%%v + 1"])
+@pytest.mark.parametrize("last", [300, 250])
+def test_a_batch_that_grows_goes_on_in_portions(keyway, counter, last):
+    page = "x" * 50000 + "\n"
+    keyway.write("p.txt", page)
+    text = f"%%v = {counter} IF %%v > {last} MESSAGE(1, S, no) ENDIF <INPUT> P IF %%v = 200 <OUTPUT> NONE ENDIF"
+    records = "".join(f"{n}\n" for n in range(1, 301))
+    result = rules(keyway, text, "--format lines --dd P=p.txt --add v", records, status=int(last < 300))
+    assert result.out.split(page) == [f"{n}\t{n}\n" for n in range(1, last + 1) if n != 200] + [""]
 
 
 def test_messages_stay_text(keyway):

@@ -4,16 +4,27 @@
 #include "lookup/intake.h"
 #include "rules/functions.h"
 
+/* What rules make of a record has no small bound, so a batch that outgrows this is passed on in portions. */
+enum { PORTION_BYTES = 4 << 20 };
+
+struct rules_state {
+    struct machine machine; /* unused if the records must go in order */
+    struct batch portion;   /* its arena holds what the rules make, even of a batch that stays whole */
+};
+
 /* One batch's way through the rules. */
 struct pass {
     struct rules *rules;
     struct machine *machine;
-    struct batch *batch;
+    struct batch *batch, *portion;
+    size_t next;                 /* record */
+    size_t made;                 /* bytes, for this portion */
     const struct cell **columns; /* for each inflow */
     const struct cell *whole;    /* %%RECORD, or NULL */
-    const struct row **rows;     /* of added cells; NULL if there are none */
-    struct cell *cells;          /* of the next row */
-    const struct cell **slots;   /* each of those, as row_pack takes them */
+    const struct row *const **fetched;
+    const struct row **rows;   /* of added cells; NULL if there are none */
+    struct cell *cells;        /* of the next row */
+    const struct cell **slots; /* each of those, as row_pack takes them */
 };
 
 static const struct cell *whole_records(const struct reader *reader, struct batch *batch)
@@ -153,7 +164,7 @@ static bool make_unusual_cell(const struct pass *pass, size_t index, struct cell
     const struct addition *addition = &rules->program.additions[index];
     struct machine *machine = pass->machine;
     struct holder *holder = &machine->holders[rules->program.added[index]];
-    struct arena *arena = &pass->batch->arena;
+    struct arena *arena = &pass->portion->arena;
     struct text text;
     if (!holder_in_page(machine, holder, PAGE_TEXT, 0, &text) || !check_text(pass, text, addition->name) ||
         (holder->datum.page >= PAGE_CODED && !(text.data = arena_copy(arena, text, machine->error))))
@@ -182,7 +193,13 @@ static bool make_unusual_cell(const struct pass *pass, size_t index, struct cell
     return true;
 }
 
-static inline bool add_cells(const struct pass *pass, size_t record)
+static inline void *portion_room(struct pass *pass, size_t size)
+{
+    pass->made += size;
+    return batch_array(pass->portion, size, 1);
+}
+
+static inline bool add_cells(struct pass *pass, size_t record)
 {
     const struct rules *rules = pass->rules;
     const struct program *program = &rules->program;
@@ -208,7 +225,7 @@ static inline bool add_cells(const struct pass *pass, size_t record)
         return fail(pass->batch->error, "the added columns are longer than the limit of %d MiB",
                     RECORD_LIMIT >> 20);
     struct row_shape shape = row_shape_of(FIRST_ADDED_SLOT + count, length, has_kinds);
-    struct row *row = batch_array(pass->batch, shape.size, 1);
+    struct row *row = portion_room(pass, shape.size);
     if (!row)
         return false;
     row_pack(row, shape, pass->slots, FIRST_ADDED_SLOT + count, 0, separator);
@@ -217,9 +234,9 @@ static inline bool add_cells(const struct pass *pass, size_t record)
     return true;
 }
 
-static bool add_followers(struct batch *batch, struct text *followers, struct text more)
+static bool add_followers(struct pass *pass, struct text *followers, struct text more)
 {
-    char *joined = batch_array(batch, followers->length + more.length, 1);
+    char *joined = portion_room(pass, followers->length + more.length);
     if (!joined)
         return false;
     if (followers->length)
@@ -229,7 +246,7 @@ static bool add_followers(struct batch *batch, struct text *followers, struct te
     return true;
 }
 
-static inline bool run_record(const struct pass *pass, size_t record)
+static inline bool run_record(struct pass *pass, size_t record)
 {
     struct machine *machine = pass->machine;
     struct batch *batch = pass->batch;
@@ -246,26 +263,28 @@ static inline bool run_record(const struct pass *pass, size_t record)
     if (batch->routes)
         batch->routes[record] |= machine->routes;
     return (!machine->followers.length ||
-            add_followers(batch, &batch->followers[record], buffer_text(&machine->followers))) &&
+            add_followers(pass, &batch->followers[record], buffer_text(&machine->followers))) &&
            (!pass->rows || add_cells(pass, record));
 }
 
 /* Messages wait for the chunk's turn, so they come in the order of the records, and none after a fault. */
-static bool run_records(const struct pass *pass, const struct row *const **fetched, struct flow flow)
+static bool run_records(struct pass *pass, struct flow flow)
 {
     struct machine *machine = pass->machine;
     struct batch *batch = pass->batch;
     machine->error = batch->error;
     machine->batch = batch;
-    machine->fetched = fetched;
-    size_t records = 0;
-    for (size_t i = 0; i < batch->count; i++) {
+    machine->fetched = pass->fetched;
+    pass->made = 0;
+    size_t records = 0, i = pass->next;
+    for (; i < batch->count && pass->made + machine->messages.length < PORTION_BYTES; i++) {
         if (batch->records[i].fate != FATE_MAIN)
             continue;
         records++;
         if (UNLIKELY(!run_record(pass, i)))
             batch_fail(batch, i, NULL);
     }
+    pass->next = MIN(i, batch->count);
     atomic_fetch_add(&pass->rules->records, records);
     machine->batch = NULL;
     if (machine->messages.length && !flow_take_turn(flow))
@@ -274,29 +293,56 @@ static bool run_records(const struct pass *pass, const struct row *const **fetch
     return true;
 }
 
-static bool rules_apply(struct step *step, void *state, struct batch *batch, struct flow flow)
+/* Passes on the records from `first` to the next that the rules will see. */
+static bool pass_on(const struct pass *pass, size_t first, struct flow flow)
+{
+    struct batch *batch = pass->batch;
+    const size_t count = pass->next - first;
+    if (count < batch->count) {
+        uint32_t *origins = batch_array(pass->portion, count, sizeof *origins);
+        if (!origins)
+            return false;
+        for (size_t i = 0; i < count; i++)
+            origins[i] = (uint32_t)(first + i);
+        if (!batch_derive(pass->portion, batch, origins, count))
+            return false;
+        batch = pass->portion;
+    }
+    return (!pass->rows || lookup_columns_fill(&pass->rules->columns, batch, pass->rows + first)) &&
+           flow_pass(flow, batch) && (batch == pass->batch || !batch->failed);
+}
+
+static bool rules_apply(struct step *step, void *own, struct batch *batch, struct flow flow)
 {
     struct rules *rules = (struct rules *)step;
-    struct pass pass = {rules, step->order ? &rules->machine : state, batch};
-    const struct row *const **fetched;
-    if ((!step->order && !pass.machine->holders &&
-         !machine_init(state, &rules->program, &rules->machine, batch->error)) ||
-        !prepare(&pass) || !(fetched = fetch_rows(&pass)))
+    struct rules_state *state = own;
+    struct pass pass = {rules, step->order ? &rules->machine : &state->machine, batch, &state->portion};
+    if ((!step->order && !state->machine.holders &&
+         !machine_init(&state->machine, &rules->program, &rules->machine, batch->error)) ||
+        !prepare(&pass) || !(pass.fetched = fetch_rows(&pass)))
         return false;
-    bool ok = (!step->order || flow_enter_order(flow)) && run_records(&pass, fetched, flow);
-    if (step->order)
-        flow_leave_order(flow, batch);
-    return ok && (!pass.rows || lookup_columns_fill(&rules->columns, batch, pass.rows)) &&
-           flow_pass(flow, batch);
+    state->portion.width = batch->width;
+    state->portion.takes_bad_rows = batch->takes_bad_rows;
+    state->portion.error = batch->error;
+    bool ok = !step->order || flow_enter_order(flow);
+    do {
+        const size_t first = pass.next;
+        ok = ok && batch_reset(&state->portion) && run_records(&pass, flow);
+        if (step->order && (!ok || pass.next == batch->count))
+            flow_leave_order(flow, batch);
+        ok = ok && pass_on(&pass, first, flow);
+    } while (ok && pass.next < batch->count);
+    return ok;
 }
 
-static void rules_stop(struct step *step, void *state)
+static void rules_stop(struct step *step, void *own)
 {
     struct rules_figures *figures = &((struct rules *)step)->figures;
-    struct machine *machine = state;
-    figures->matched += machine->matched;
-    figures->missed += machine->missed;
-    machine_release(machine);
+    struct rules_state *state = own;
+    figures->matched += state->machine.matched;
+    figures->missed += state->machine.missed;
+    machine_release(&state->machine);
+    batch_release(&state->portion);
 }
 
-const struct step_operations rules_step_operations = {rules_apply, sizeof(struct machine), rules_stop};
+const struct step_operations rules_step_operations = {rules_apply, sizeof(struct rules_state), rules_stop};
