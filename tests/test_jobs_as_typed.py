@@ -1,5 +1,7 @@
 """Job files and parameter files as people type them."""
 
+import sqlite3
+
 import pytest
 from test_jobs import FILES, database, run
 
@@ -88,3 +90,15 @@ def test_a_line_that_is_not_utf8_is_not_shown(keyway, name):
     keyway.write("job.yaml", STEP)
     keyway.write(name, b"p: hunter2\xe9\n")
     assert "hunter2" not in keyway("run job.yaml --params p.txt", status=1).says("line 1", "UTF-8").err
+
+
+@pytest.mark.parametrize(("least", "code", "found"), [("1", "007", "2"), ("2", "007", ""), ("-1", "7", "1")])
+def test_a_number_in_sqlite_is_a_number(keyway, tmp_path, least, code, found):
+    with sqlite3.connect(tmp_path / "d.db") as connection:
+        connection.executescript(
+            "create table t(k, code text); insert into t values ('a','007'),('a','007'),('a','7')"
+        )
+    keyway.write("r.csv", "k\na\n")
+    query = "select k, count(*) n from t where code = ${code} group by k having count(*) > ${least}"
+    keyway.write("job.yaml", f'input: r.csv\nsteps:\n  - {{db: "sqlite:d.db", query: "{query}", on: k}}\n')
+    assert keyway(f"run job.yaml --param least={least} --param code={code}").out == f"k,n\na,{found}\n"

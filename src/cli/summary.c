@@ -63,7 +63,7 @@ static void add_advice(struct summary *summary, const struct options *options, u
     if (!figures->table_rows && !figures->matched && options_given(options, OPTION_WHERE))
         add(summary, "; --where, which takes one test each time it is given, left no row");
     if (records && !figures->matched)
-        add(summary, "; to see why nothing matched, run `keyway preview` with the same options");
+        add(summary, "; to see why nothing matched, run `keyway preview` with this lookup's options");
 }
 
 void summary_say_lookup(struct console *console, const struct options *options, const struct report *report)

@@ -23,6 +23,17 @@ static const char *value_at(const struct options *options, const char *place)
     return NULL;
 }
 
+/* Whether the text is a number that comes back as the same text from any column's affinity. */
+static bool is_plain_number(const char *text)
+{
+    const char *whole = text + (*text == '-');
+    size_t digits = strspn(whole, "0123456789");
+    size_t places = whole[digits] == '.' ? strspn(whole + digits + 1, "0123456789") : 0;
+    const char *end = whole + digits + (places ? 1 + places : 0);
+    return !*end && digits && digits + places <= 15 && (*whole != '0' || digits == 1) &&
+           (places ? end[-1] != '0' && strncmp(whole, "0.0000", 6) != 0 : strcmp(text, "-0") != 0);
+}
+
 /* The blank keeps a word before it from becoming a prefix, such as E, that changes the escapes. */
 static bool write_literal(struct filling *filling, struct text placeholder, const char *value,
                           struct error *error)
@@ -30,7 +41,11 @@ static bool write_literal(struct filling *filling, struct text placeholder, cons
     struct buffer *sql = &filling->sql;
     if (!filling->db)
         return true;
-    if (!buffer_print(sql, error, !sql->length || strchr(" \n(=", sql->data[sql->length - 1]) ? "'" : " '"))
+    /* Other databases type a string by its place. SQLite ranks it above every number: `count(*) > '1'` never
+     * holds. */
+    bool is_number = filling->dialect == DB_SQLITE && is_plain_number(value);
+    bool is_apart = !sql->length || strchr(" \n(=", sql->data[sql->length - 1]);
+    if (!buffer_print(sql, error, "%s%c", is_apart ? "" : " ", is_number ? '(' : '\''))
         return false;
     size_t start = sql->length;
     bool is_secret = text_starts_with(placeholder, TEXT("${env:")) || yaml_find_secret(placeholder);
@@ -39,7 +54,7 @@ static bool write_literal(struct filling *filling, struct text placeholder, cons
                      strstr(value, strchr(at->text, '=') + 1);
     return db_write_escaped(filling->db, sql, text_of(value), error) &&
            (!is_secret || db_keep_secret(filling->db, text_after(buffer_text(sql), start), error)) &&
-           buffer_print(sql, error, "'");
+           buffer_print(sql, error, is_number ? ")" : "'");
 }
 
 /* Only plain single quotes have an escape that can be relied on; other quotes take a path that needs none. */

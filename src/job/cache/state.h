@@ -1,4 +1,4 @@
-/* What cache.c, cache_use.c and cache_keep.c share. */
+/* What cache.c, use.c and keep.c share. */
 #pragma once
 
 #include "job/cache/cache.h"
