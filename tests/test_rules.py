@@ -285,7 +285,9 @@ def test_threads_change_nothing(keyway, text):
 def test_a_batch_that_grows_goes_on_in_portions(keyway, counter, last):
     page = "x" * 50000 + "\n"
     keyway.write("p.txt", page)
-    text = f"%%v = {counter} IF %%v > {last} MESSAGE(1, S, no) ENDIF <INPUT> P IF %%v = 200 <OUTPUT> NONE ENDIF"
+    text = (
+        f"%%v = {counter} IF %%v > {last} MESSAGE(1, S, no) ENDIF <INPUT> P IF %%v = 200 <OUTPUT> NONE ENDIF"
+    )
     records = "".join(f"{n}\n" for n in range(1, 301))
     result = rules(keyway, text, "--format lines --dd P=p.txt --add v", records, status=int(last < 300))
     assert result.out.split(page) == [f"{n}\t{n}\n" for n in range(1, last + 1) if n != 200] + [""]

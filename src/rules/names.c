@@ -1,8 +1,8 @@
 /* From DD:NAME, TABLE:name, store:name or a path to what it stands for. */
 #include "base/nearest.h"
-#include "format/fixed/code_page.h"
 #include "format/lines.h"
 #include "rules/file.h"
+#include "rules/machine.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -129,13 +129,11 @@ bool file_find(struct program *program, struct text name, uint32_t place, uint32
     struct file *file = arena_take(&program->arena, sizeof *file, error);
     if (!file)
         return false;
-    *file = (struct file){origin, identity, .manner.blank = ' ', .place = place};
+    *file = (struct file){origin, identity, .place = place};
     if (!program_page(program, origin.binding.encoding, &file->page, error))
         return false;
-    if (file->page >= PAGE_CODED) {
-        file->manner.blank = program->code_pages[file->page - PAGE_CODED]->blank;
-        file->manner.is_ebcdic = program->code_pages[file->page - PAGE_CODED]->ebcdic;
-    }
+    file->manner.blank = page_blank(program, file->page);
+    file->manner.is_ebcdic = file->page >= PAGE_CODED && page_coding(program, file->page)->ebcdic;
     return buffer_append(&program->files, &file, sizeof(struct file *), error);
 }
 
@@ -166,7 +164,7 @@ static bool encode_delimiter(struct program *program, const struct file *file, s
     struct text given = place->delimiter;
     char *room = arena_take(&program->arena, ROOM, error);
     place->delimiter.data = room;
-    return room && code_page_encode(program->code_pages[file->page - PAGE_CODED], given, room, ROOM,
+    return room && code_page_encode(page_coding(program, file->page), given, room, ROOM,
                                     &place->delimiter.length, error);
 }
 

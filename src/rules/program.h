@@ -68,6 +68,12 @@ struct variable {
     bool inherited[SECTION_COUNT]; /* the section may read it before it has assigned it */
 };
 
+/* Whether a record, or FINISH, may read it before assigning it. */
+static inline bool variable_is_inherited(const struct variable *variable)
+{
+    return variable->inherited[SECTION_DOCUMENT] || variable->inherited[SECTION_FINISH];
+}
+
 /* A LOOKUP whose key is a column as it was read, so that a whole batch's rows can be sought at once. */
 struct fetch {
     uint32_t file;

@@ -1,4 +1,4 @@
-/* What rules.c, which sets the rules up, shares with step.c, which takes records through them. */
+/* What rules.c and bind.c, which set the rules up, share with step.c, which takes records through them. */
 #pragma once
 
 #include "rules/machine.h"
