@@ -295,3 +295,10 @@ def test_a_batch_that_grows_goes_on_in_portions(keyway, counter, last):
 
 def test_messages_stay_text(keyway):
     rules(keyway, "MESSAGE(3, W, %%n)", records='n\n"a\x1b\nb"\n').says("line 2: warning 3: a\\x1B\\nb\n")
+
+
+def test_a_fault_in_a_route_ends_every_output_at_that_record(keyway):
+    keyway.write("a.rules", "%%v = 'x' IF %%k = 2 %%v = 'toolong' <OUTPUT> R ENDIF")
+    line = "rules a.rules --layout k:1-1 --add v:2 --route R=r.txt"
+    assert keyway(line, stdin="1\n2\n3\n", status=1).says("toolong").out == "1x \n"
+    keyway(f"{line} --route R=s.txt", stdin="1\n", status=2).says("'R'", "twice")

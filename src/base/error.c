@@ -59,6 +59,17 @@ bool error_hint(struct error *error, const char *format, ...)
     return false;
 }
 
+bool error_hint_further(struct error *error, const char *hint)
+{
+    char earlier[sizeof error->hint];
+    memcpy(earlier, error->hint, sizeof earlier);
+    return error_hint(error, "%s%s%s", earlier,
+                      !*earlier              ? ""
+                      : strchr(earlier, '?') ? " or "
+                                             : "; or ",
+                      hint);
+}
+
 bool error_place(struct error *error, const char *format, ...)
 {
     char message[sizeof error->message];

@@ -24,6 +24,8 @@ bool fail_usage(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 bool fail_system(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 /* Adds a hint to the failure just set. */
 bool error_hint(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+/* Adds another way out to that hint. */
+bool error_hint_further(struct error *error, const char *hint);
 /* Puts a place and a colon before the message of the failure just set. */
 bool error_place(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 

@@ -149,9 +149,6 @@ void batch_fail(struct batch *batch, size_t record, const struct text *column)
 
 void batch_hint_bad_rows(const struct batch *batch)
 {
-    if (!batch->stream->is_input)
-        return;
-    char hint[sizeof batch->error->hint];
-    memcpy(hint, batch->error->hint, sizeof hint);
-    error_hint(batch->error, "%s%s--bad-rows FILE sets such records aside", hint, *hint ? "; or " : "");
+    if (batch->stream->is_input)
+        error_hint_further(batch->error, "--bad-rows FILE sets such records aside");
 }

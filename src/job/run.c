@@ -26,7 +26,12 @@ static bool name_routes(struct run *run, struct error *error)
             return fail_usage(error, "--route takes NAME=PATH, not %s", quoted(text_of(at->text)).text);
         if (run->route_count == MOST_ROUTES)
             return fail_usage(error, "there are more routes than the limit of %d", MOST_ROUTES);
-        run->routes[run->route_count++] = text_between(at->text, mark);
+        struct text name = text_between(at->text, mark);
+        for (size_t i = 0; i < run->route_count; i++) {
+            if (text_equal(run->routes[i], name))
+                return fail_usage(error, "the route %s is given twice", quoted(name).text);
+        }
+        run->routes[run->route_count++] = name;
     }
     return true;
 }

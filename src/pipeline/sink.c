@@ -51,21 +51,33 @@ static bool locate_for_routes(const struct sink *sink, struct batch *batch)
     return true;
 }
 
+static bool render_all(const struct sink *sink, size_t outputs, struct batch *batch, struct parcel *parcels,
+                       size_t *counts)
+{
+    for (size_t output = 0; output < outputs; output++) {
+        struct writer *writer = sink->writers[output];
+        if (!writer)
+            continue;
+        parcels[output].bytes.length = 0;
+        if (!(batch->routes && writer->fate == FATE_MAIN
+                  ? render_routed(writer, output, batch, &parcels[output], &counts[output])
+                  : render(writer, batch, &parcels[output], &counts[output])))
+            return false;
+    }
+    return true;
+}
+
 static bool sink_apply(struct step *step, void *state, struct batch *batch, struct flow flow)
 {
     struct sink *sink = (struct sink *)step;
     struct parcel *parcels = ((struct sink_state *)state)->parcels;
-    const size_t outputs = batch->routes ? MOST_OUTPUTS : FIRST_ROUTE;
+    const size_t outputs = batch->routes ? MOST_OUTPUTS : FIRST_ROUTE, records = batch->count;
     size_t counts[MOST_OUTPUTS] = {0};
-    if (batch->routes && !locate_for_routes(sink, batch))
+    /* If one writer meets a fault, those before it have gone too far, and start again. */
+    if ((batch->routes && !locate_for_routes(sink, batch)) ||
+        !render_all(sink, outputs, batch, parcels, counts) ||
+        (batch->count < records && !render_all(sink, outputs, batch, parcels, counts)))
         return false;
-    for (size_t output = 0; output < outputs; output++) {
-        struct writer *writer = sink->writers[output];
-        if (writer && !(batch->routes && writer->fate == FATE_MAIN
-                            ? render_routed(writer, output, batch, &parcels[output], &counts[output])
-                            : render(writer, batch, &parcels[output], &counts[output])))
-            return false;
-    }
 
     if (!flow_take_turn(flow))
         return false;

@@ -145,7 +145,7 @@ static bool find_lookup(const struct rules_host *host, struct text name, uint32_
     }
     fail_usage(error, "no lookup is named %s", quoted(name).text);
     nearest_hint(&nearest, error);
-    return hint_further(error, "CALL asks one of a job's lookups, under `keyway run`");
+    return error_hint_further(error, "CALL asks one of a job's lookups, under `keyway run`");
 }
 
 static bool check_callable(const struct rules_lookup *named, size_t keys, struct error *error)

@@ -56,8 +56,6 @@ bool file_set_key(struct program *program, struct file *file, struct key_place p
 /* Reads the lines of DD:NAME, and gives their number among the inserts. */
 bool insert_find(struct program *program, struct text name, uint32_t place, uint32_t *number,
                  struct error *error);
-/* Adds to whatever hint the failure has. Returns false. */
-bool hint_further(struct error *error, const char *hint);
 
 /* file.c */
 

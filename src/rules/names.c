@@ -7,17 +7,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-bool hint_further(struct error *error, const char *hint)
-{
-    char earlier[sizeof error->hint];
-    memcpy(earlier, error->hint, sizeof earlier);
-    return error_hint(error, "%s%s%s", earlier,
-                      !*earlier              ? ""
-                      : strchr(earlier, '?') ? " or "
-                                             : "; or ",
-                      hint);
-}
-
 static bool take_prefix(struct text *name, const char *prefix)
 {
     size_t length = strlen(prefix);
@@ -50,7 +39,7 @@ static bool find_binding(struct program *program, struct text name, struct rules
     binding->path = NULL;
     fail_usage(error, "no file is bound to the DD name %s", quoted(name).text);
     nearest_hint(&nearest, error);
-    return hint_further(error, "bind one with --dd NAME=PATH, the variable DD_NAME, or a job's dd");
+    return error_hint_further(error, "bind one with --dd NAME=PATH, the variable DD_NAME, or a job's dd");
 }
 
 static bool find_table(const struct rules_host *host, struct text name, struct origin *origin,
@@ -71,7 +60,7 @@ static bool find_table(const struct rules_host *host, struct text name, struct o
     origin->binding.path = NULL;
     fail_usage(error, "no inline table is named %s", quoted(name).text);
     nearest_hint(&nearest, error);
-    return hint_further(error, "TABLE: names one of a job's tables, under `keyway run`");
+    return error_hint_further(error, "TABLE: names one of a job's tables, under `keyway run`");
 }
 
 static bool find_origin(struct program *program, struct text name, struct origin *origin, struct error *error)

@@ -133,7 +133,7 @@ static bool find_route(const struct rules_host *host, struct text name, struct i
     }
     fail_usage(error, "no file is given for the route %s", quoted(name).text);
     nearest_hint(&nearest, error);
-    return hint_further(error, "give it one with --route NAME=PATH, or under a job's routes");
+    return error_hint_further(error, "give it one with --route NAME=PATH, or under a job's routes");
 }
 
 /* tagged = ( <OUTPUT> | <INPUT> | <APPEND> ) ( word | number | string ) */

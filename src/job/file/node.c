@@ -75,7 +75,8 @@ static const char *read_address(struct job_reader *reader, const struct yaml_nod
         address && reader->connections ? yaml_find(reader->connections, address) : NULL;
     if (named)
         address = node_text(reader, named, FILL_ADDRESS, "a connection");
-    bool is_file = address && strncasecmp(address, "sqlite:", strlen("sqlite:")) == 0;
+    bool is_file = address && strncasecmp(address, "sqlite:", strlen("sqlite:")) == 0 &&
+                   strcmp(address + strlen("sqlite:"), ":memory:") != 0;
     return is_file ? relocate(reader, address, strlen("sqlite:")) : address;
 }
 
