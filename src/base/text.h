@@ -14,6 +14,13 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
+/* For memory that is probably in no cache: more fetches can be under way to the second level than to the
+ * first. */
+static ALWAYS_INLINE void prefetch_far(const void *address)
+{
+    __builtin_prefetch(address, 0, 2);
+}
+
 /* Not NUL-terminated. `data` is never NULL, even when `length` is 0. */
 struct text {
     const char *data;

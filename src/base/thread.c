@@ -6,7 +6,7 @@
 
 #include <sched.h>
 
-enum { STACK_SIZE = 1 << 20 };
+enum { STACK_SIZE = 1 << 20, RESTING_TICKETS = 4 };
 
 /* Longer than a chunk takes to write. Waking a sleeper would cost a third of that at every turn. */
 static const double SPIN_SECONDS = 0.0005;
@@ -90,21 +90,51 @@ bool parallel_for(unsigned threads, size_t count, parallel_task *task, void *con
     return ok;
 }
 
+static inline void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+/*
+ * Never sched_yield, which on a busy machine hands another process a whole time slice. There the holder may
+ * not be running at all, so after a spin in vain the next few tickets go without.
+ */
+static void spin(struct turnstile *turnstile, uint64_t ticket)
+{
+    if (turnstile->is_slow || ticket < atomic_load(&turnstile->spin_from))
+        return;
+    for (double until = clock_seconds() + SPIN_SECONDS; atomic_load(&turnstile->turn) != ticket; relax()) {
+        if (clock_seconds() > until) {
+            atomic_store(&turnstile->spin_from, ticket + RESTING_TICKETS);
+            return;
+        }
+    }
+}
+
+static void sleep_until(struct turnstile *turnstile, uint64_t turn)
+{
+    if (atomic_load(&turnstile->turn) >= turn)
+        return;
+    pthread_mutex_lock(&turnstile->lock);
+    atomic_fetch_add(&turnstile->sleepers, 1);
+    while (atomic_load(&turnstile->turn) < turn)
+        pthread_cond_wait(&turnstile->moved, &turnstile->lock);
+    atomic_fetch_sub(&turnstile->sleepers, 1);
+    pthread_mutex_unlock(&turnstile->lock);
+}
+
+/* Only the next in line spins. */
 void turnstile_enter(struct turnstile *turnstile, uint64_t ticket)
 {
     if (atomic_load(&turnstile->turn) == ticket)
         return;
-    for (double until = clock_seconds() + SPIN_SECONDS; !turnstile->is_slow && clock_seconds() < until;
-         sched_yield()) {
-        if (atomic_load(&turnstile->turn) == ticket)
-            return;
-    }
-    pthread_mutex_lock(&turnstile->lock);
-    atomic_fetch_add(&turnstile->sleepers, 1);
-    while (atomic_load(&turnstile->turn) != ticket)
-        pthread_cond_wait(&turnstile->moved, &turnstile->lock);
-    atomic_fetch_sub(&turnstile->sleepers, 1);
-    pthread_mutex_unlock(&turnstile->lock);
+    sleep_until(turnstile, ticket - 1);
+    spin(turnstile, ticket);
+    sleep_until(turnstile, ticket);
 }
 
 void turnstile_leave(struct turnstile *turnstile)

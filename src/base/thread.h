@@ -24,8 +24,9 @@ bool parallel_for(unsigned threads, size_t count, parallel_task *task, void *con
 struct turnstile {
     char apart[64]; /* from its owner's other members, without the alignment that no allocation gives */
     _Atomic uint64_t turn;
+    _Atomic uint64_t spin_from; /* the first ticket that may spin again */
     atomic_uint sleepers;
-    bool is_slow; /* a turn waits for another process, whose CPU a spinning thread would take */
+    bool is_slow; /* a turn waits for a process or thread whose CPU a spinning one would take */
     pthread_mutex_t lock;
     pthread_cond_t moved;
 };

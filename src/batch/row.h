@@ -23,13 +23,13 @@ struct row {
 };
 
 /* How far ahead a loop over scattered rows fetches them. */
-enum { ROWS_AHEAD = 16 };
+enum { ROWS_AHEAD = 48 };
 
 /* Two cache lines hold most rows, with what copying them in whole vectors reads beyond. */
 static ALWAYS_INLINE void row_prefetch(const struct row *row)
 {
-    __builtin_prefetch(row);
-    __builtin_prefetch((const char *)row + 64);
+    prefetch_far(row);
+    prefetch_far((const char *)row + 56);
 }
 
 static inline uint32_t row_bound(const struct row *row, size_t slot)

@@ -42,14 +42,8 @@ static const struct choice policies[] = {
 static const struct choice clashes[] = {{.name = "rename"}, {.name = "replace"}, {.name = "fill"}, {0}};
 static const struct choice misses[] = {{.name = "keep"}, {.name = "drop"}, {.name = "error"}, {0}};
 static const struct choice formats[] = {
-    {.name = "csv"},
-    {.name = "tsv"},
-    {"jsonl", {"ndjson"}},
-    {.name = "json"},
-    {.name = "fixed"},
-    {.name = "xlsx"},
-    {.name = "lines"},
-    {0},
+    {.name = "csv"},   {.name = "tsv"},  {"jsonl", {"ndjson"}}, {.name = "json"},
+    {.name = "fixed"}, {.name = "xlsx"}, {.name = "lines"},     {0},
 };
 static const struct choice quotings[] = {{"double", {"\""}}, {.name = "none"}, {0}};
 static const struct choice date_orders[] = {{.name = "dmy"}, {.name = "mdy"}, {0}};

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { AHEAD = 8, SPARE_SLOTS = 4, ROWS_FOR_THREADS = 30000, SMALL_TABLE = 100000 };
+enum { AHEAD = 16, SPARE_SLOTS = 4, ROWS_FOR_THREADS = 30000, SMALL_TABLE = 100000 };
 
 /* One block's slots, by partition. */
 struct share {

@@ -1,7 +1,7 @@
 /* Probes in stages over a whole batch, so that the cache misses of different keys overlap. */
 #include "table/index.h"
 
-enum { AHEAD = 16, COUNTED_SLOTS = 4 };
+enum { AHEAD = 32, COUNTED_SLOTS = 4 };
 
 static inline const uint64_t *home_of(const struct index *index, const char *base, uint32_t hash)
 {
@@ -55,8 +55,8 @@ static const struct row *find_among_equal_tags(const struct index *index, const 
 static inline const uint64_t *fetch_slots(const struct index *index, const char *base, struct key key)
 {
     const uint64_t *home = home_of(index, base, key.hash);
-    __builtin_prefetch(home);
-    __builtin_prefetch(home + COUNTED_SLOTS - 1);
+    prefetch_far(home);
+    prefetch_far(home + COUNTED_SLOTS - 1);
     return home;
 }
 

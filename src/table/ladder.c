@@ -64,14 +64,14 @@ static void search_stride(const struct ladder *const *ladders, const uint64_t *p
             continue;
         uint64_t bucket = (MAX(points[i], ladder->low) - ladder->low) >> ladder->shift;
         buckets[i] = buckets_of(ladder) + MIN(bucket, ladder->last_bucket);
-        __builtin_prefetch(buckets[i]);
+        prefetch_far(buckets[i]);
         open[open_count++] = (uint16_t)i;
     }
     for (size_t n = 0; n < open_count; n++) {
         size_t i = open[n];
         rungs[i] = ladders[i]->rungs + buckets[i][0];
         spans[i] = buckets[i][1] - buckets[i][0] + 1;
-        __builtin_prefetch(rungs[i] + spans[i] / 2);
+        prefetch_far(rungs[i] + spans[i] / 2);
     }
     while (open_count) {
         size_t still_open = 0;
@@ -79,7 +79,7 @@ static void search_stride(const struct ladder *const *ladders, const uint64_t *p
             size_t i = open[n];
             uint32_t half = spans[i] / 2, span = spans[i] - half;
             const struct pair *rung = rungs[i] + (half & -(uint32_t)(rungs[i][half].key <= points[i]));
-            __builtin_prefetch(rung + span / 2);
+            prefetch_far(rung + span / 2);
             rungs[i] = rung;
             spans[i] = span;
             open[still_open] = (uint16_t)i;

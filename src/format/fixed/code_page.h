@@ -16,10 +16,10 @@ struct code_spelling {
 struct code_page {
     char blank;
     bool ebcdic;
-    bool has_ascii;                 /* all that is printable is in `bytes` */
+    bool has_ascii;                      /* all that is printable is in `bytes` */
     struct code_spelling spellings[256]; /* each byte in UTF-8 */
-    uint8_t bytes[CODE_PAGE_TABLE]; /* each code point's byte, if that byte's spelling agrees */
-    uint16_t ascii_pairs[1 << 15];  /* two characters at once, by the word that they make */
+    uint8_t bytes[CODE_PAGE_TABLE];      /* each code point's byte, if that byte's spelling agrees */
+    uint16_t ascii_pairs[1 << 15];       /* two characters at once, by the word that they make */
     struct shared_converters *converters;
 };
 

@@ -22,7 +22,7 @@ struct fixed_writer {
     enum zones zones;
     char blank;
     struct text line_end; /* for a record that has none; empty unless they are lines */
-    struct slot *slots; /* the inner ones by position, then the added ones */
+    struct slot *slots;   /* the inner ones by position, then the added ones */
     size_t inner_count, count;
     size_t width, added_width;
 };
