@@ -23,7 +23,7 @@ TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libjansson-dev python3-pytest py
 	python3-hypothesis python3-jsonschema python3-yaml python3-openpyxl tzdata zstd sqlite3 openssl
 ARM64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 ARM64_LIBRARIES = libutf8proc2 libutf8proc-dev libcmocka0 libcmocka-dev libjansson4 libjansson-dev \
-	libcurl4-openssl-dev unixodbc-dev
+	libcurl4-openssl-dev unixodbc-dev libisal2 libzstd1
 SERVER_PACKAGES = postgresql-15 mariadb-server-core mariadb-client-core odbc-postgresql odbc-mariadb libsqliteodbc \
 	curl
 OFFICE_PACKAGES = libreoffice-calc gnucobol3

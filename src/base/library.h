@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-#define LIBRARY_POINTER(function) __typeof__(function) *function;
+#define LIBRARY_POINTER(function) __typeof__(function) *(function);
 #define LIBRARY_SYMBOL(function) #function "\0"
 
 struct library {
