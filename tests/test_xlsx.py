@@ -297,7 +297,9 @@ def test_strict_workbooks_with_prefixes(keyway):
     assert values(keyway, zipped(parts, zipfile.ZIP_STORED), env={"KEYWAY_CHUNK": 7}) == [5]
 
 
-@pytest.mark.parametrize("options", [{}, {"KEYWAY_CHUNK": 300}])
+@pytest.mark.parametrize(
+    "options", [pytest.param({}, marks=pytest.mark.slow_under_tools), {"KEYWAY_CHUNK": 300}]
+)
 def test_many_shared_strings_and_row_numbers(keyway, options):
     names = [f"name {i}" + " & co" * (i % 50 == 0) for i in range(50000)]
     strings = "".join(f"<si><t>{name.replace('&', '&amp;')}</t></si>" for name in names)
