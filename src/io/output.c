@@ -166,6 +166,12 @@ bool output_is_terminal(const struct output *output)
     return isatty(output->target.descriptor);
 }
 
+bool output_is_pipe(const struct output *output)
+{
+    struct stat status;
+    return fstat(output->target.descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 bool output_pack(struct output *output, struct parcel *parcel, struct error *error)
 {
     if (!output->packer || !parcel->bytes.length)

@@ -32,6 +32,7 @@ struct output *outputs_open(struct outputs *outputs, const struct output_request
                             struct error *error);
 
 bool output_is_terminal(const struct output *output);
+bool output_is_pipe(const struct output *output);
 
 /* The last word on a commit, when every output is ready and none is in place. Zeroed, there is none. */
 struct pledge {

@@ -242,6 +242,7 @@ bool run_records(struct run *run, struct step *const *steps, size_t step_count, 
     for (size_t i = 0; i < run->step_count; i++)
         all[i] = run->steps[i].step;
     memcpy(all + run->step_count, steps, step_count * sizeof(struct step *));
+    const struct writer *writer = run->sink.writers[FATE_MAIN];
     struct pipeline pipeline = {
         .stream = &run->input->stream,
         .steps = all,
@@ -250,6 +251,7 @@ bool run_records(struct run *run, struct step *const *steps, size_t step_count, 
         .takes_bad_rows = run->input->takes_bad_rows,
         .threads = run->threads,
         .observer = run->job.observer,
+        .shares_cpus = !run->input->stream.size || (writer && output_is_pipe(writer->output)),
     };
     bool ok = pipeline_run(&pipeline, &run->tally, error);
     for (struct run_step *step = run->steps; ok && step < run->steps + run->step_count; step++)

@@ -164,7 +164,7 @@ static void *work(void *argument);
 /* Others join in only when there is a second chunk, so a small file costs no threads. */
 static void start_helpers(struct run *run)
 {
-    if (run->pipeline->threads > threads_allowed())
+    if (run->pipeline->shares_cpus || run->pipeline->threads > threads_allowed())
         run->reading.is_slow = run->finishing.is_slow = true;
     for (; run->started < run->pipeline->threads; run->started++) {
         struct worker *worker = &run->workers[run->started];

@@ -58,6 +58,7 @@ struct pipeline {
     bool takes_bad_rows;
     unsigned threads;
     const struct observer *observer; /* may be NULL */
+    bool shares_cpus;                /* with the other ends of pipes, so waiting workers should sleep */
 };
 
 /* What was read. */
