@@ -6,6 +6,8 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
+    SMALL_PAGED = 256 << 20,
+    LEAST_PREFAULT = 16 << 10,
     CACHE_LINE = 64,
     CURSOR_BLOCK = 32 << 10,
     TIMES_MEMORY = 8, /* how far a table may outgrow the machine */
@@ -60,8 +62,11 @@ static bool grow_in_memory(struct region *region, size_t more, struct error *err
         fail(error, "out of memory");
         return error_hint(error, "give a smaller --memory, so that the table goes to disk sooner");
     }
-    /* A small table is cheaper in small pages, since a huge one is zeroed whole. */
-    size_t small = region->adopted + HUGE_PAGE;
+    /*
+     * Huge pages are a tenth faster at this size, but a virtual machine that gives free ones back to its host
+     * takes half as long again to get them. Beyond it, misses in the TLB cost more than that.
+     */
+    size_t small = region->adopted + SMALL_PAGED;
     if (region->usable + more > small && region->usable <= small)
         madvise(region->base + small, region->reserved - small, MADV_HUGEPAGE);
     return true;
@@ -103,6 +108,13 @@ void *region_claim(struct region *region, size_t size, struct error *error)
     }
     pthread_mutex_unlock(&region->lock);
     return piece;
+}
+
+void region_prefault(void *piece, size_t size)
+{
+    size_t into_page = (uintptr_t)piece % (size_t)getpagesize();
+    if (size >= LEAST_PREFAULT)
+        madvise((char *)piece - into_page, size + into_page, MADV_POPULATE_WRITE);
 }
 
 void region_release(struct region *region)

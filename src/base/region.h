@@ -32,6 +32,8 @@ bool region_init(struct region *region, struct budget *budget, struct error *err
 bool region_adopt(struct region *region, int file, size_t size, struct error *error);
 /* Zeroed bytes, aligned to 64, followed by PADDING that nobody else writes. Any thread may claim. */
 void *region_claim(struct region *region, size_t size, struct error *error);
+/* Gets the pages of a piece that is about to be filled in one call, rather than a fault each. */
+void region_prefault(void *piece, size_t size);
 /* Does nothing to a zeroed region. */
 void region_release(struct region *region);
 

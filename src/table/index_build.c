@@ -55,6 +55,7 @@ bool index_builder_add(struct index_builder *builder, const struct table *table,
         region_claim(&builder->scratch, sizeof *share + count * sizeof *share->slots, error);
     if (!share)
         return false;
+    region_prefault(share, sizeof *share + count * sizeof *share->slots);
     uint32_t ends[INDEX_PARTITIONS] = {0};
     for (size_t i = 0; i < count; i++)
         ends[keys[records[i]].hash >> INDEX_TAG_BITS]++;
@@ -176,6 +177,7 @@ static bool place(const struct build *build, struct index_partition *partition, 
     if (!slots)
         return false;
 
+    region_prefault(slots, bytes);
     memset(slots, 0xFF, bytes);
     next = 0;
     for (size_t i = 0; i < count; i++) {

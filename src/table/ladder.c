@@ -31,6 +31,7 @@ struct ladder *ladder_create(struct region_cursor *cursor, const struct pair *ru
     struct ladder *ladder = region_take(cursor, size, error);
     if (!ladder)
         return NULL;
+    region_prefault(ladder, size);
     *ladder = shape;
     ladder->rungs[0] = (struct pair){0, 0};
     if (count)

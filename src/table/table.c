@@ -69,6 +69,7 @@ struct row **table_append(struct table *table, const struct table_rows *rows, st
     if (!flow_take_turn(flow) || !add_block(table, &block, size, has_gaps, batch->error))
         return NULL;
     flow_end_turn(flow, batch);
+    region_prefault(table_at(table, block.rows), size);
 
     uint32_t *lines = table_at(table, block.lines);
     for (size_t i = 0; has_gaps && i < count; i++)
