@@ -39,7 +39,10 @@ def staged_files(keyway, process, count):
     process.stdin.write(RECORDS.encode())
     deadline = time.monotonic() + 20
     while process.poll() is None and time.monotonic() < deadline:
-        links = [(link, os.path.realpath(link)) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
+        try:
+            links = [(link, os.path.realpath(link)) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
+        except FileNotFoundError:  # a descriptor was closed meanwhile
+            continue
         staged = [
             link
             for link, target in links
