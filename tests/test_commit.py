@@ -211,6 +211,24 @@ def test_checking_a_job_finds_an_output_on_a_file_of_its_rules(keyway):
     keyway("run job.yaml --check", status=2).says("would replace 't.csv'")
 
 
+@pytest.mark.parametrize("option", ["-o ", "--route A=", "--bad-rows ", "--stats "])
+def test_no_output_replaces_a_bound_file_that_no_rule_uses(keyway, option):
+    keyway.write("a.rules", "%%v = 1")
+    keyway(f"rules a.rules r.csv --dd X=old.csv {option}./old.csv", status=2).says("old.csv", "--dd")
+    keyway.write(
+        "job.yaml", "input: r.csv\ndd: {X: old.csv}\nsteps: [{table: t.csv, on: k}]\noutput: old.csv\n"
+    )
+    keyway("run job.yaml", status=2).says("would replace 'old.csv'", "`dd`")
+    assert keyway.read("old.csv") == "old"
+
+
+def test_a_bound_file_may_still_change_as_the_input_or_a_table(keyway):
+    step = "{table: t.csv, on: k, dynamic: insert, write-back: true}"
+    keyway.write("job.yaml", f"input: r.csv\ndd: {{R: r.csv, T: t.csv}}\nsteps: [{step}]\noutput: r.csv\n")
+    keyway("run job.yaml")
+    assert (keyway.read("r.csv"), keyway.read("t.csv")) == ("k,v,change\na,1,0\nb,,1\n", "k,v\na,1\nb,\n")
+
+
 def test_a_named_descriptor_is_written_through(keyway):
     with (keyway.folder / "old.csv").open("a") as appended:
         keyway(f"{RUN} -o /dev/stdout", stdout=appended)

@@ -251,6 +251,59 @@ def test_check_finds_what_is_wrong_with_an_output(keyway, outputs, status, words
     assert checked.err == run(keyway, job, stdin=FILES["r.csv"], status=status).err
 
 
+SQL_STEP = "{db: 'sqlite:d.db', table: t, on: sku, pre-sql: select 1}"
+SAVING_STEP = "{table: products.csv, on: sku, dynamic: insert, write-back: true}"
+
+
+@pytest.mark.parametrize(
+    ("start", "first"),
+    [
+        ("input: r.csv", "{rules: none.rules}"),
+        ("input: r.csv", SQL_STEP),
+        ("input: r.csv", "{table: '-', on: sku}"),
+        ("input: '-'", "{rules: none.rules}"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("step", "rest", "words"),
+    [
+        ("{table: products.csv, on: sku}", "output: products.csv", "is the table"),
+        ("{db: 'sqlite:d.db', table: t, on: sku}", "output: d.db", "a database"),
+        ("{rules: a.rules}", "output: a.rules", "a rule file"),
+        ("{rules: a.rules}", "routes: {A: cats.csv}", "would replace 'cats.csv'"),
+        ("{rules: a.rules}, {table: cats.csv, on: sku=cat}", "", "UPDATE changes"),
+        (SAVING_STEP + ", {table: products.csv, on: sku}", "", "another step"),
+        ("{rules: b.rules}", f"lookups: {{n: {SQL_STEP}}}\noutput: b.rules", "a rule file"),
+        ("{rules: none.rules}", "dd: {X: cats.csv}\noutput: cats.csv", "`dd`"),
+        ("{rules: none.rules}", "output: o.parquet", ".parquet"),
+    ],
+)
+def test_check_refuses_as_a_run_does_where_columns_are_unknown(keyway, start, first, step, rest, words):
+    sqlite_file(keyway, "create table t(sku, n)").close()
+    files = {
+        "none.rules": "%%v = 1",
+        "a.rules": "%%v = LOOKUP('cats.csv', %%sku, 1, ',')\n%%v = UPDATE('cats.csv', %%v)",
+        "b.rules": "%%v = CALL('n', %%sku)",
+    }
+    job = f"{start}\nsteps: [{first}, {step}]\n{rest}"
+    checked = run(keyway, job, "--check", files, status=2).says(words)
+    assert checked.err == keyway("run job.yaml", stdin=FILES["r.csv"], status=2).err
+
+
+def test_check_spares_an_input_that_it_does_not_open(keyway):
+    sqlite_file(keyway, "create table t(sku)").close()
+    run(keyway, f"input: r.csv\nsteps: [{SQL_STEP}]\nstats: r.csv", "--check", status=2).says(
+        "replace 'r.csv'"
+    )
+    run(keyway, f"input: r.csv\nsteps: [{SQL_STEP}]\noutput: r.csv", "--check").says("no mistake")
+
+
+@pytest.mark.parametrize(("records", "table"), [("fifo", "products.csv"), ("r.csv", "fifo")])
+def test_check_reads_no_named_pipe(keyway, records, table):
+    os.mkfifo(keyway.folder / "fifo")
+    run(keyway, f"input: {records}\nsteps: [{{table: {table}, on: sku}}]", "--check").says("through a pipe")
+
+
 @pytest.mark.parametrize("output", ["r.csv", "o.xlsx", "o.json.gz", "fifo"])
 def test_check_opens_no_output(keyway, output):
     os.mkfifo(keyway.folder / "fifo")

@@ -291,5 +291,6 @@ def test_a_sparse_table_fits_or_is_refused(confined, keyway):
     assert confined("get 1001 --table t.jsonl --on k").out.splitlines()[1] == ",1001" + "," * 998
     write(60_000, 60_000)
     for line in "get 7 --table t.jsonl --on k", "table load t t.jsonl":
-        confined(line, status=1).says("t.jsonl is too sparse", "60,001 different keys")
+        refused = confined(line, status=1).says("t.jsonl is too sparse", "60,001 different keys")
+        assert ("--add" in refused.err) == line.startswith("get")
     assert confined("get 7 --table t.jsonl --on k --add c7").out == "c7\n7\n"

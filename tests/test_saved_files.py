@@ -172,3 +172,35 @@ def test_names_with_operators_go_in_quotes(keyway):
 def test_a_second_byte_order_mark_hides_no_row(keyway, name, content, options):
     keyway.write(name, f"\ufeff\ufeff{content}")
     keyway(f"enrich --table {name} --on k {options}", stdin="k\na\n").says("1 matched")
+
+
+@pytest.mark.parametrize("chunk", [1, 4096])
+@pytest.mark.parametrize("end", ["\x1a", "\r\n\x1a\x1a"])
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        ("f.csv", "v,k\r\n1,a\r\n2,b", ""),
+        ("f.jsonl", '{"k":"a","v":1}\r\n{"k":"b","v":2}', ""),
+        ("f.json", '[{"k":"a","v":1},\r\n{"k":"b","v":2}]', ""),
+        ("f.json", '{\r\n"k":"a","v":1}\r\n{"k":"b","v":2}', ""),
+        ("f.txt", "1a\r\n2b", "--layout v:1-1,k:2-2 --table-layout v:1-1,k:2-2"),
+    ],
+)
+def test_a_final_control_z_is_no_data(keyway, name, text, options, end, chunk):
+    line = f"enrich {name} --table {name} --on k --add w=v {options}"
+    keyway.write(name, text + end.rstrip("\x1a"))
+    clean = keyway(line).out
+    keyway.write(name, text + end)
+    assert keyway(line, env={"KEYWAY_CHUNK": chunk}).says("2 matched").out == clean
+
+
+def test_rows_are_saved_without_a_final_control_z(keyway):
+    keyway.enrich("k,v\nb,2\n", "k,v\na,1\x1a", "--on k --dynamic insert --write-back")
+    assert keyway.read("t.csv") == "k,v\na,1\nb,2\n"
+
+
+@pytest.mark.parametrize(("last", "length"), [("a,1\x1a", 3), ("a,\0\x1a", 4)])
+def test_control_z_ends_a_lookup_file_unless_its_line_is_binary(keyway, last, length):
+    keyway.write("t.txt", "b,2\n" + last)
+    keyway.write("a.rules", "%%n = LENGTH(LOOKUP('t.txt', %%k, 1, ','))")
+    assert keyway("rules a.rules --add n", stdin="k\na\n").out == f"k,n\na,{length}\n"

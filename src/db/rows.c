@@ -64,7 +64,7 @@ const struct db_column *db_columns(const struct stream *stream)
 bool db_fail_long_row(const struct batch *batch)
 {
     fail(batch->error, "row %s is longer than 64 MiB", counted(batch->first_line + batch->count).text);
-    return error_hint(batch->error, "leave out the long column, with --add or a --query");
+    return error_hint(batch->error, "leave out the long column with a --query, or in a lookup with --add");
 }
 
 bool db_fail_changed(struct error *error)

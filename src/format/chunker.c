@@ -16,11 +16,12 @@ enum {
     MOST_BYTES = RECORD_LIMIT + 2, /* with its line end */
 };
 
-bool chunker_init(struct chunker *chunker, struct input *input, struct error *error)
+bool chunker_init(struct chunker *chunker, struct input *input, bool is_text, struct error *error)
 {
     const char *setting = getenv("KEYWAY_CHUNK");
     size_t size = setting ? strtoul(setting, NULL, 10) : 0;
     chunker->input = input;
+    chunker->is_text = is_text;
     chunker->line = 1;
     chunker->fixed_size = size > 0;
     chunker->size = size ? MIN(size, RECORD_LIMIT) : SMALLEST_CHUNK;
@@ -61,6 +62,8 @@ static bool fill(struct chunker *chunker, struct buffer *bytes, size_t had, size
                        &chunker->fault)) {
             bytes->length += got;
             chunker->ended = !got;
+            if (chunker->ended && chunker->is_text)
+                bytes->length = chunker_before_end_mark(buffer_text(bytes)).length;
         }
     }
     memset(bytes->data + bytes->length, 0, PADDING);

@@ -10,11 +10,15 @@ enum { RECORD_LIMIT = 64 << 20 };
 /* What CRLF becomes when it is written in text mode on Windows. */
 #define DOUBLED_END "\r\r\n"
 
+/* Ctrl-Z. DOS ends a text file with it, and `copy` still does. */
+#define END_MARK '\x1A'
+
 struct chunker {
     struct input *input;
     const struct kernels *kernels;
     struct buffer pending; /* read, but not yet handed out from `taken` on */
     size_t taken;
+    bool is_text; /* so an END_MARK at the very end is left out */
     bool ended;   /* the input has nothing beyond `pending` */
     bool started; /* a chunk has been handed out */
     uint64_t line;
@@ -26,7 +30,7 @@ struct chunker {
 };
 
 /* Takes the input, even on failure. */
-bool chunker_init(struct chunker *chunker, struct input *input, struct error *error);
+bool chunker_init(struct chunker *chunker, struct input *input, bool is_text, struct error *error);
 /* May be called twice. */
 void chunker_release(struct chunker *chunker);
 
@@ -73,6 +77,13 @@ static inline size_t chunker_settled_length(const struct chunker *chunker, struc
     size_t length = bytes.length - (bytes.length && bytes.data[bytes.length - 1] == '\r');
     return length -
            (chunker->is_doubled && length && length < bytes.length && bytes.data[length - 1] == '\r');
+}
+
+static inline struct text chunker_before_end_mark(struct text bytes)
+{
+    while (bytes.length && bytes.data[bytes.length - 1] == END_MARK)
+        bytes.length--;
+    return bytes;
 }
 
 /* The length of some whole records at the start of `bytes`, as many as is cheap; 0 if none is whole. */

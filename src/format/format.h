@@ -123,5 +123,8 @@ enum format_name format_for_output(const struct options *options, enum format_na
 /* Makes a writer like `request`, whose `operations` and `output` are filled in here. */
 struct writer *writer_open(const struct writer *request, struct outputs *outputs, const char *path,
                            const char *option, struct error *error);
+/* Its first half, which needs no schema. */
+struct output *writer_open_output(const struct writer *request, struct outputs *outputs, const char *path,
+                                  const char *option, struct error *error);
 /* Takes NULL too. */
 void writer_close(struct writer *writer);

@@ -198,10 +198,10 @@ const struct format format_lines = {
     .writer_operations = &writer_operations,
 };
 
-/* DOS ends a file with Ctrl-Z, and `copy` still does. */
+/* An editor may have put a line end after it. */
 static void drop_end_mark(struct buffer *lines)
 {
-    if (lines->length < 2 || lines->data[lines->length - 2] != '\x1A')
+    if (lines->length < 2 || lines->data[lines->length - 2] != END_MARK)
         return;
     lines->length -= 2;
     if (lines->length && lines->data[lines->length - 1] != '\n')

@@ -83,7 +83,7 @@ bool reader_start(struct reader *reader, const char *path, const struct reader_r
     };
     struct chunker *chunker = &reader->chunker;
     struct input *input = input_open(&wanted, error);
-    if (!input || !chunker_init(chunker, input, error))
+    if (!input || !chunker_init(chunker, input, decode, error))
         return false;
     reader->stream.size = input_size(input);
 

@@ -1,9 +1,14 @@
 #include "format/signature.h"
 
+bool signature_has_utf16_mark(struct text start)
+{
+    return text_starts_with(start, TEXT("\xFF\xFE")) || text_starts_with(start, TEXT("\xFE\xFF"));
+}
+
 bool signature_is_utf16(struct text start)
 {
     const char *bytes = start.data;
-    return text_starts_with(start, TEXT("\xFF\xFE")) || text_starts_with(start, TEXT("\xFE\xFF")) ||
+    return signature_has_utf16_mark(start) ||
            (start.length >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3]);
 }
 

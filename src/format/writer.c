@@ -27,15 +27,20 @@ static bool check_extension(const struct writer *request, const char *path, cons
     return true;
 }
 
+struct output *writer_open_output(const struct writer *request, struct outputs *outputs, const char *path,
+                                  const char *option, struct error *error)
+{
+    bool stays = request->source && format_stays(request->source->format, request->format);
+    struct output_request wanted = {path, option, stays ? &request->source->encoding : NULL,
+                                    .is_aside = request->fate == FATE_BAD};
+    return check_extension(request, path, option, error) ? outputs_open(outputs, &wanted, error) : NULL;
+}
+
 struct writer *writer_open(const struct writer *request, struct outputs *outputs, const char *path,
                            const char *option, struct error *error)
 {
     const struct format *format = format_of(request->format);
-    bool stays = request->source && format_stays(request->source->format, request->format);
-    struct output_request wanted = {path, option, stays ? &request->source->encoding : NULL,
-                                    .is_aside = request->fate == FATE_BAD};
-    struct output *output =
-        check_extension(request, path, option, error) ? outputs_open(outputs, &wanted, error) : NULL;
+    struct output *output = writer_open_output(request, outputs, path, option, error);
     struct writer *writer = output ? memory_allocate(1, format->writer_size, error) : NULL;
     if (!writer)
         return NULL;

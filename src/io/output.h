@@ -27,7 +27,9 @@ void outputs_divert(struct outputs *outputs, struct outlet outlet);
  */
 bool outputs_note_source(struct outputs *outputs, const char *path, bool is_input, const char *loss,
                          struct error *error);
-/* The same for an SQLite file and the logs beside it, whether or not there are any now. */
+/* A file that `option`, a constant, names for reading, though nothing may come to read it. */
+bool outputs_note_spare(struct outputs *outputs, const char *path, const char *option, struct error *error);
+/* As outputs_note_source, for an SQLite file and the logs beside it, whether or not there are any now. */
 bool outputs_note_database(struct outputs *outputs, const char *path, const char *loss, struct error *error);
 /* Names the files that `other` was told of, as they are now, whatever the working folder has become. */
 bool outputs_note_same(struct outputs *outputs, const struct outputs *other, struct error *error);

@@ -19,6 +19,7 @@ struct source {
     struct stat status; /* zeroed if there is no such file */
     bool is_input;
     const char *loss;
+    const char *spared_for; /* the option that names it, if it does not count as read */
 };
 
 struct outputs {
@@ -81,17 +82,26 @@ static bool add_source(struct outputs *outputs, struct source source, struct err
            buffer_append(&outputs->sources, &source, sizeof source, error);
 }
 
-bool outputs_note_source(struct outputs *outputs, const char *path, bool is_input, const char *loss,
-                         struct error *error)
+static bool note_file(struct outputs *outputs, const char *path, struct source source, struct error *error)
 {
     char real[PATH_MAX];
-    struct source source = {.is_input = is_input, .loss = loss};
     int inherited = path_descriptor(path, STDIN_FILENO);
     /* Whoever opens a missing source says so. */
     if ((inherited >= 0 ? fstat(inherited, &source.status) : stat(path, &source.status)) != 0)
         return true;
     source.path = inherited < 0 ? realpath(path, real) : NULL;
     return add_source(outputs, source, error);
+}
+
+bool outputs_note_source(struct outputs *outputs, const char *path, bool is_input, const char *loss,
+                         struct error *error)
+{
+    return note_file(outputs, path, (struct source){.is_input = is_input, .loss = loss}, error);
+}
+
+bool outputs_note_spare(struct outputs *outputs, const char *path, const char *option, struct error *error)
+{
+    return note_file(outputs, path, (struct source){.spared_for = option}, error);
 }
 
 bool outputs_note_database(struct outputs *outputs, const char *path, const char *loss, struct error *error)
@@ -133,7 +143,7 @@ static bool refuse_second_reader(const struct output *output, bool is_input, str
 static bool check_sources(const struct outputs *outputs, struct output *output, bool is_aside,
                           struct error *error)
 {
-    const char *label = output->target.label.text;
+    const char *label = output->target.label.text, *spared_for = NULL;
     size_t readers = 0;
     bool is_input = false;
     for (size_t i = 0; i < BUFFER_COUNT(&outputs->sources, struct source); i++) {
@@ -141,6 +151,10 @@ static bool check_sources(const struct outputs *outputs, struct output *output, 
         if (!target_is_file(&output->target, &source->status) &&
             !(source->path && target_has_path(&output->target, source->path)))
             continue;
+        if (source->spared_for) {
+            spared_for = source->spared_for;
+            continue;
+        }
         is_input |= source->is_input;
         if (readers++ && output->is_table)
             return refuse_second_reader(output, is_input, error);
@@ -157,6 +171,11 @@ static bool check_sources(const struct outputs *outputs, struct output *output, 
             return error_hint(error, "to replace a file, name it with %s", output->option);
         }
         output->is_source |= source->is_input && !output->is_table;
+    }
+    if (!readers && spared_for && output->target.staged) {
+        fail_usage(error, "%s would replace %s, which %s names for reading", output->option, label,
+                   spared_for);
+        return error_hint(error, "give %s another file", output->option);
     }
     if (!readers || output->is_source || output->is_table)
         return true;

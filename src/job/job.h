@@ -50,6 +50,7 @@ struct job {
     const struct observer *observer;
     struct outputs *outputs; /* the caller's, so that its signal handler can reach them; the job commits */
     bool dry_run;            /* nothing may change anywhere: a cache file may be read, but not made */
+    bool is_blind;           /* in a check: the tables' files are found, but no table is opened */
     struct budget *budget;   /* that all its tables share; if NULL, the run makes one by --memory */
 
     /* Each may be NULL. The last two are for a job that lists no steps. */

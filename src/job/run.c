@@ -60,6 +60,19 @@ static bool share_sources(struct run *run, struct error *error)
     return true;
 }
 
+/* These files may have no other copy, so they are spared even by a run that does not read them. */
+static bool spare_files(const struct job *job, struct error *error)
+{
+    bool ok = store_note_files(job->options, job->outputs, error);
+    for (const struct setting *at = NULL; ok && (at = options_next(job->options, OPTION_DD, at));) {
+        const char *mark = strchr(at->text, '=');
+        ok = !mark || outputs_note_spare(job->outputs, mark + 1, "--dd", error);
+    }
+    for (size_t i = 0; ok && i < job->binding_count; i++)
+        ok = outputs_note_spare(job->outputs, job->bindings[i].path, "--dd", error);
+    return ok;
+}
+
 /* Every plan is read before any table is touched, and every table is open before rules ask for it. */
 bool run_init(struct run *run, const struct job *job, bool positional, struct error *error)
 {
@@ -69,10 +82,7 @@ bool run_init(struct run *run, const struct job *job, bool positional, struct er
     run->job.budget = job->budget ? job->budget : &run->budget;
     run->threads = job_threads(job);
     sink_init(&run->sink);
-    if (!list_steps(run, error) || !run_name_routes(run, error))
-        return false;
-    /* The store has no other copy, so it is spared even by a run that does not read it. */
-    if (job->outputs && !store_note_files(job->options, job->outputs, error))
+    if (!list_steps(run, error) || !run_name_routes(run, error) || (job->outputs && !spare_files(job, error)))
         return false;
     for (struct run_step *step = run->steps; step < run_steps_end(run); step++) {
         if (run_step_has_table(step) && !plan_read(&step->plan, step->asked->options, error))

@@ -59,6 +59,7 @@ struct run {
     bool converts; /* the caller may set this, to have every column of the input read */
     struct reader_request input_request;
     const struct reader *first_input; /* NULL if the records come from no file */
+    enum format_name input_format;    /* its format, or else CSV */
     struct lookahead *input;
     struct schema schema; /* the input's columns and the added ones */
 
@@ -77,7 +78,10 @@ bool run_open_files(struct run *run, struct error *error);
 /* ...or those of any stream, which the run takes even on failure. */
 bool run_take_input(struct run *run, struct stream *input, struct error *error);
 
-/* Stages the outputs. Nothing is written yet. */
+/* For a check that cannot open the files: only tells the outputs of them. */
+bool run_note_files(struct run *run, struct error *error);
+
+/* Stages the outputs. Nothing is written yet. With no input, there are files but no writers. */
 bool run_open_outputs(struct run *run, struct error *error);
 /* The same without the main output. */
 bool run_open_side_outputs(struct run *run, struct error *error);

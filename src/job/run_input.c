@@ -108,14 +108,26 @@ bool run_take_input(struct run *run, struct stream *input, struct error *error)
     return run->input != NULL;
 }
 
+bool run_note_files(struct run *run, struct error *error)
+{
+    const struct job *job = &run->job;
+    size_t count;
+    const char *const *paths = input_paths(job, &count);
+    bool stated, ok = source_note_copybook(job->outputs, job->options, SIDE_INPUT, error);
+    for (size_t i = 0; ok && !job->input && i < count; i++)
+        ok = source_note_file(job->outputs, job->options, SIDE_INPUT, paths[i], error);
+    if (!job->input)
+        run->input_format = format_for_input(job->options, SIDE_INPUT, paths[0], &stated);
+    return ok;
+}
+
 bool run_open_files(struct run *run, struct error *error)
 {
     const struct job *job = &run->job;
     size_t count;
     const char *const *paths = input_paths(job, &count);
     struct names named = {0}, optional = {0}, guessed = {0};
-    if (!list_names(run, &named, &optional, &guessed, error) ||
-        (job->outputs && !source_note_copybook(job->outputs, job->options, SIDE_INPUT, error)))
+    if (!list_names(run, &named, &optional, &guessed, error) || (job->outputs && !run_note_files(run, error)))
         return false;
     run->input_request = (struct reader_request){
         .options = job->options,
@@ -136,14 +148,11 @@ bool run_open_files(struct run *run, struct error *error)
         struct stream *supplied = job->input->open(job->input, &run->input_request, error);
         return supplied && run_take_input(run, supplied, error);
     }
-    for (size_t i = 0; job->outputs && i < count; i++) {
-        if (!source_note_file(job->outputs, job->options, SIDE_INPUT, paths[i], error))
-            return false;
-    }
     struct reader *first = reader_open(paths[0], &run->input_request, error);
     if (!first)
         return false;
     run->first_input = first;
+    run->input_format = first->format;
     struct stream *input =
         count == 1 ? &first->stream : chain_open(first, paths, count, &run->input_request, error);
     return input && run_take_input(run, input, error);

@@ -5,6 +5,8 @@ static bool open_lookup(struct run_step *self, struct error *error)
 {
     const struct plan *plan = &self->plan;
     const struct run *run = self->run;
+    if (run->job.is_blind)
+        return reference_open(&self->reference, &run->job, plan, run->threads, error);
     if (!(self->shared ? reference_share(&self->reference, &run->job, plan, self->shared, run->threads, error)
                        : reference_open(&self->reference, &run->job, plan, run->threads, error)))
         return false;

@@ -26,16 +26,17 @@ static bool open_writer(struct run *run, size_t place, enum fate fate, enum opti
                         struct error *error)
 {
     const struct options *options = run->job.options;
-    const struct reader *source = run->first_input;
     if (!path)
         return true;
     struct writer request = {
         .options = options,
-        .source = source,
-        .schema = fate == FATE_MAIN ? &run->schema : &run->input->stream.schema,
-        .format = format_for_output(options, source ? source->format : FORMAT_CSV, fate, path),
+        .source = run->first_input,
+        .format = format_for_output(options, run->input_format, fate, path),
         .fate = fate,
     };
+    if (!run->input)
+        return writer_open_output(&request, run->job.outputs, path, option_name(option).text, error) != NULL;
+    request.schema = fate == FATE_MAIN ? &run->schema : &run->input->stream.schema;
     run->sink.writers[place] = writer_open(&request, run->job.outputs, path, option_name(option).text, error);
     return run->sink.writers[place] != NULL;
 }
@@ -48,6 +49,7 @@ static bool open_own_outputs(struct run_step *step, size_t number, struct error 
         step->lookup.missed_fate = FATE_UNMATCHED + number;
     return open_writer(step->run, FATE_UNMATCHED + number, FATE_UNMATCHED + number, OPTION_UNMATCHED,
                        unmatched, error) &&
+           (!step->rules || rules_open_outputs(step->rules, error)) &&
            (!write_back ||
             write_back_open(write_back, step->reference.stream, step->run->job.outputs, error));
 }

@@ -4,8 +4,6 @@
 #include "rules/file.h"
 #include "rules/step.h"
 
-#include <unistd.h>
-
 static bool is_assigned(const struct variable *variable)
 {
     return variable->assigned[SECTION_START] || variable->assigned[SECTION_DOCUMENT] ||
@@ -161,28 +159,6 @@ static bool bind_additions(struct rules *rules, struct schema *schema, struct er
     return lookup_columns_init(&rules->columns, &rules->answers, schema, &program->arena, error);
 }
 
-/* A file that cannot be read is reported when it is loaded, with its place in the rules. */
-static bool note_sources(const struct program *program, struct error *error)
-{
-    struct outputs *outputs = program->host.outputs;
-    if (!outputs)
-        return true;
-    if (!outputs_note_source(outputs, program->script.name, false, "a rule file, which", error))
-        return false;
-    for (size_t i = 0; i < BUFFER_COUNT(&program->inserts, struct insert); i++) {
-        if (!outputs_note_source(outputs, BUFFER_ITEMS(&program->inserts, struct insert)[i].path, false,
-                                 "a file of <INPUT>: its lines", error))
-            return false;
-    }
-    for (size_t i = 0; i < program_file_count(program); i++) {
-        const struct origin *origin = &program_file(program, i)->origin;
-        if (origin->kind == ORIGIN_FILE && origin->binding.path && access(origin->binding.path, R_OK) == 0 &&
-            !outputs_note_source(outputs, origin->binding.path, false, NULL, error))
-            return false;
-    }
-    return true;
-}
-
 bool rules_bind(struct rules *rules, const struct stream *input, const struct reader *reader,
                 struct schema *schema, struct error *error)
 {
@@ -198,8 +174,7 @@ bool rules_bind(struct rules *rules, const struct stream *input, const struct re
     program->notation = spelling->notation;
     program->notation.semicolons = input->semicolons;
     if (!bind_variables(rules, schema, is_sparse ? input->schema.count : 0, &carries, error) ||
-        !bind_record(rules, reader, error) || !bind_additions(rules, schema, error) ||
-        !note_sources(program, error))
+        !bind_record(rules, reader, error) || !bind_additions(rules, schema, error))
         return false;
     rules->step.order = carries ? &rules->order : NULL;
     return true;

@@ -174,12 +174,15 @@ static bool tie_callee(struct compiler *compiler, struct call *call)
     struct error *error = compiler->error;
     if (!check_literal(compiler, &call->tokens[0], "the lookup's name"))
         return false;
-    if (!find_lookup(&program->host, call->tokens[0].text, &instruction->target, error) ||
-        !check_callable(&program->host.lookups[instruction->target], instruction->argument_count - 1, error))
+    if (!find_lookup(&program->host, call->tokens[0].text, &instruction->target, error))
         return compiler_place(compiler, call->tokens[0].place);
-
     const struct rules_lookup *named = &program->host.lookups[instruction->target];
     const struct lookup *lookup = named->lookup;
+    if (!lookup)
+        return true;
+    if (!check_callable(named, instruction->argument_count - 1, error))
+        return compiler_place(compiler, call->tokens[0].place);
+
     struct callee *callee = &program->callees[instruction->target];
     if (!callee->variables &&
         !(callee->variables = arena_array(&program->arena, lookup->added_count, sizeof(uint32_t), error)))

@@ -112,10 +112,7 @@ bool file_load(struct file *file, struct program *program, struct error *error)
         *error = (struct error){0};
         return true;
     }
-    struct output_request request = {file->origin.binding.path, "UPDATE", .is_table = true};
-    return (!file->is_updated || !host->outputs ||
-            (file->output = outputs_open(host->outputs, &request, error))) &&
-           (!file->is_ordered || inquiry_open(&file->inquiry, file->lookup, NULL, error)) &&
+    return (!file->is_ordered || inquiry_open(&file->inquiry, file->lookup, NULL, error)) &&
            (!program_variable(program, HOLDER_RV)->is_read || sort_rows(file, error));
 }
 

@@ -1,6 +1,7 @@
 #include "rules/manner.h"
 
 #include "format/fixed/fixed.h"
+#include "format/signature.h"
 
 struct text manner_key(const struct manner *manner, struct text record)
 {
@@ -23,7 +24,7 @@ struct text manner_key(const struct manner *manner, struct text record)
 /* With no mark, every other byte up to the first LF must be zero, as lines may hold binary numbers. */
 static bool is_utf16(struct text head, const char *line_feed)
 {
-    if (text_starts_with(head, TEXT("\xFF\xFE")) || text_starts_with(head, TEXT("\xFE\xFF")))
+    if (signature_has_utf16_mark(head))
         return memchr(head.data, 0, MIN(head.length, 8));
     const size_t place = line_feed ? (size_t)(line_feed - head.data) : 0;
     bool alternates = place >= 2 && (place | 1) < head.length;
@@ -60,23 +61,38 @@ bool manner_survey_lines(struct manner *manner, struct reader *reader, struct er
     return true;
 }
 
+static bool is_binary(struct text line)
+{
+    bool found = false;
+    for (size_t i = 0; i < line.length; i++)
+        found |= (uint8_t)line.data[i] < ' ' && line.data[i] != '\t';
+    return found;
+}
+
 /* Among lines that end in LF alone, a CR before it is data if the line is binary: a packed number's sign. */
 static struct text without_return(const struct manner *manner, struct text line)
 {
     if (LIKELY(!line.length || line.data[line.length - 1] != '\r'))
         return line;
-    bool is_binary = false;
-    for (size_t i = 0; manner->line_end.length == 1 && i + 1 < line.length; i++)
-        is_binary |= (uint8_t)line.data[i] < ' ' && line.data[i] != '\t';
-    line.length -= !is_binary;
+    line.length -= manner->line_end.length > 1 || !is_binary((struct text){line.data, line.length - 1});
     line.length -=
         manner->line_end.length == strlen(DOUBLED_END) && line.length && line.data[line.length - 1] == '\r';
     return line;
 }
 
+/* Where a chunk's lines end: before a final END_MARK, unless that is a byte of a binary line. */
+static const char *find_stop(const struct manner *manner, struct text bytes)
+{
+    const struct text rest = chunker_before_end_mark(bytes);
+    const char *stop = rest.data + rest.length,
+               *last = memrchr(rest.data, manner_line_break(manner), rest.length);
+    bool is_data = manner->is_ebcdic || is_binary(text_between(last ? last + 1 : rest.data, stop));
+    return is_data ? bytes.data + bytes.length : stop;
+}
+
 struct cell *manner_cut_lines(const struct manner *manner, struct batch *batch)
 {
-    const char *start = batch->bytes.data, *stop = start + batch->bytes.length,
+    const char *start = batch->bytes.data, *stop = find_stop(manner, buffer_text(&batch->bytes)),
                wanted = manner_line_break(manner);
     size_t count = start < stop && stop[-1] != wanted;
     for (const char *at = start; (at = memchr(at, wanted, (size_t)(stop - at))); at++)

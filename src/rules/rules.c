@@ -2,6 +2,8 @@
 #include "rules/file.h"
 #include "rules/step.h"
 
+#include <unistd.h>
+
 static bool list_inputs(struct rules *rules, struct error *error)
 {
     struct program *program = &rules->program;
@@ -16,13 +18,41 @@ static bool list_inputs(struct rules *rules, struct error *error)
     return true;
 }
 
+/* A file that cannot be read is reported when it is loaded, with its place in the rules. */
+static const char *readable_path(const struct file *file)
+{
+    const char *path = file->origin.binding.path;
+    return file->origin.kind == ORIGIN_FILE && path && access(path, R_OK) == 0 ? path : NULL;
+}
+
+static bool note_sources(const struct program *program, struct error *error)
+{
+    struct outputs *outputs = program->host.outputs;
+    if (!outputs)
+        return true;
+    if (!outputs_note_source(outputs, program->script.name, false, "a rule file, which", error))
+        return false;
+    for (size_t i = 0; i < BUFFER_COUNT(&program->inserts, struct insert); i++) {
+        if (!outputs_note_source(outputs, BUFFER_ITEMS(&program->inserts, struct insert)[i].path, false,
+                                 "a file of <INPUT>: its lines", error))
+            return false;
+    }
+    for (size_t i = 0; i < program_file_count(program); i++) {
+        const char *path = readable_path(program_file(program, i));
+        if (path && !outputs_note_source(outputs, path, false, NULL, error))
+            return false;
+    }
+    return true;
+}
+
 struct rules *rules_compile(const char *path, const struct rules_host *host, struct error *error)
 {
     struct rules *rules = memory_allocate(1, sizeof *rules, error);
     if (!rules)
         return NULL;
     *rules = (struct rules){{&rules_step_operations}, TURNSTILE_INITIALIZER, {*host}};
-    if (program_compile(&rules->program, path, error) && list_inputs(rules, error))
+    if (program_compile(&rules->program, path, error) && list_inputs(rules, error) &&
+        note_sources(&rules->program, error))
         return rules;
     rules_destroy(rules);
     return NULL;
@@ -36,6 +66,19 @@ struct names rules_inputs(const struct rules *rules)
 bool rules_call(const struct rules *rules, size_t lookup)
 {
     return rules->program.callees[lookup].variables != NULL;
+}
+
+bool rules_open_outputs(struct rules *rules, struct error *error)
+{
+    const struct program *program = &rules->program;
+    for (size_t i = 0; i < program_file_count(program); i++) {
+        struct file *file = program_file(program, i);
+        struct output_request request = {readable_path(file), "UPDATE", .is_table = true};
+        if (file->is_updated && request.path &&
+            !(file->output = outputs_open(program->host.outputs, &request, error)))
+            return false;
+    }
+    return true;
 }
 
 static bool check_writer(const struct rules *rules, const struct writer *writer, struct error *error)

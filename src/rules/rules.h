@@ -29,7 +29,7 @@ struct rules_table {
 /* What CALL(name, ...) asks. Its plan is `positional`. It has been created, and is loaded by rules_start. */
 struct rules_lookup {
     const char *name;
-    const struct lookup *lookup;
+    const struct lookup *lookup; /* NULL if its columns are unknown, and then the rules cannot be bound */
 };
 
 /* Loads the files that LOOKUP names, through the disk cache where the plan says. See job/rules_loader.h. */
@@ -71,10 +71,13 @@ bool rules_call(const struct rules *rules, size_t lookup);
 
 /*
  * Ties variables to the columns of `schema`, which starts with those of `input`, and adds those of --add.
- * `reader` is the first input's, or NULL. Comes before any output is opened.
+ * `reader` is the first input's, or NULL.
  */
 bool rules_bind(struct rules *rules, const struct stream *input, const struct reader *reader,
                 struct schema *schema, struct error *error);
+
+/* Stages the files that UPDATE may rewrite. The outputs know by now of every file that the run reads. */
+bool rules_open_outputs(struct rules *rules, struct error *error);
 
 /*
  * Once the outputs are open and the named lookups loaded: loads the rules' own files, and runs START.

@@ -89,7 +89,7 @@ const char *line_after(const char *end, struct window window)
 /* With the form feed of a printed report, and the Ctrl-Z that ends a DOS file. */
 static bool is_white(char byte)
 {
-    return is_blank(byte) || byte == '\f' || byte == '\v' || byte == '\x1A';
+    return is_blank(byte) || byte == '\f' || byte == '\v' || byte == END_MARK;
 }
 
 enum line_content line_content(const struct dialect *dialect, struct text line)

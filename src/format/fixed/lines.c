@@ -6,7 +6,8 @@
 static inline bool is_blank_line(struct text line)
 {
     size_t at = 0;
-    while (at < line.length && (is_blank(line.data[at]) || line.data[at] == '\f' || line.data[at] == '\x1A'))
+    while (at < line.length &&
+           (is_blank(line.data[at]) || line.data[at] == '\f' || line.data[at] == END_MARK))
         at++;
     return at == line.length;
 }

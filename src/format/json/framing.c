@@ -62,6 +62,7 @@ static size_t split_lines(const struct chunker *chunker, struct text bytes)
 /* Whether bytes that hold no whole object are wrong already, so that reading on would only hide the fault. */
 static bool is_hopeless(const struct json_reader *self, struct text bytes, bool first)
 {
+    bytes = chunker_before_end_mark(bytes);
     const char *at = json_skip_space(bytes.data), *end = bytes.data + bytes.length;
     if (self->framing == FRAMING_ARRAY && *at == (first ? '[' : ','))
         at = json_skip_space(at + 1);

@@ -29,6 +29,8 @@ struct survey *survey_open(struct json_reader *reader, const struct reader_reque
         return NULL;
     survey->reader = reader;
     survey->every_column = request->every_column;
+    survey->add_would_narrow = request->side == SIDE_TABLE && !options_given(request->options, OPTION_ADD) &&
+                               !options_given(request->options, OPTION_DYNAMIC);
     survey->watch.is_survey = true;
     survey->line = 1;
     survey->batch.takes_bad_rows =
@@ -49,6 +51,14 @@ void survey_close(struct survey *survey)
     memory_free(survey);
 }
 
+static bool hint_fewer_keys(const struct survey *survey, struct error *error)
+{
+    if (survey->reader->reader.stream.is_input)
+        return error_hint(error, "keep the records JSON, or put the keys that vary inside one object");
+    return error_hint(error, "%sput the keys that vary inside one object",
+                      survey->add_would_narrow ? "name the columns that you need with --add, or " : "");
+}
+
 static bool merge_keys(struct survey *survey, const struct keys *keys, struct error *error)
 {
     struct keys *seen = &survey->seen;
@@ -62,7 +72,7 @@ static bool merge_keys(struct survey *survey, const struct keys *keys, struct er
         if (key_is_top(key) && survey->top_count == MOST_COLUMNS && survey->every_column) {
             fail(error, "%s has more keys than the limit of %s columns", survey->reader->reader.stream.name,
                  counted(MOST_COLUMNS).text);
-            return error_hint(error, "name the columns that you need, or keep the records JSON");
+            return hint_fewer_keys(survey, error);
         }
         bool has_room = key_is_top(key) ? survey->every_column || survey->top_count < MOST_COLUMNS / 2
                                         : seen->count < MOST_KEYS;
@@ -195,8 +205,7 @@ bool survey_check_density(const struct survey *survey, struct error *error)
          "each byte",
          stream->name, counted(survey->records).text, counted(survey->top_count).text,
          counted(FREE_CELLS).text, CELLS_FOR_A_BYTE);
-    return error_hint(
-        error, "name the columns that you need with --add, or put the keys that vary inside one object");
+    return hint_fewer_keys(survey, error);
 }
 
 /* The key of an array whose objects hold what `name` asks for; NULL if there is none. */

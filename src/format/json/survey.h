@@ -7,6 +7,7 @@ enum { SAMPLE_RECORDS = 1000 };
 
 struct survey {
     struct json_reader *reader;
+    bool add_would_narrow; /* every column is wanted only for lack of --add */
     bool every_column;
     struct arena arena;
     struct watch watch; /* the named columns, as they were typed */

@@ -74,8 +74,9 @@ static bool watch(struct write_back *base, struct error *error)
 static bool open_file(struct write_back *base, struct outputs *outputs, struct error *error)
 {
     struct file_write_back *self = (struct file_write_back *)base;
-    struct output_request request = {base->source->name, "--write-back",
-                                     &((const struct reader *)base->table)->encoding, .is_table = true};
+    const struct reader *reader = (const struct reader *)base->table;
+    struct output_request request = {base->source->name, "--write-back", reader ? &reader->encoding : NULL,
+                                     .is_table = true};
     return (self->output = outputs_open(outputs, &request, error)) != NULL;
 }
 

@@ -197,7 +197,7 @@ bool text_copy_changed(const struct write_back *write_back, struct output *outpu
     struct input *input;
     bool ok =
         (copier.cells = memory_allocate(write_back->table->schema.count, sizeof *copier.cells, error)) &&
-        (input = input_open(&request, error)) && chunker_init(&copier.chunker, input, error) &&
+        (input = input_open(&request, error)) && chunker_init(&copier.chunker, input, true, error) &&
         copy_all(&copier);
     chunker_release(&copier.chunker);
     parcel_release(&copier.parcel);

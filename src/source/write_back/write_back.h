@@ -37,7 +37,7 @@ extern const struct write_back_operations write_back_file, write_back_stored, wr
 
 /* Before the source is opened, so that what is read is what was there now. Refuses what cannot be saved. */
 struct write_back *write_back_create(struct source *source, struct error *error);
-/* Before any record is read. `table` outlives the write-back. */
+/* Before any record is read. `table` outlives the write-back, and may be NULL in a rehearsal. */
 bool write_back_open(struct write_back *self, const struct stream *table, struct outputs *outputs,
                      struct error *error);
 /* After the last record, with `changes` set. Sets the pledge, unless there is nothing to save. */
