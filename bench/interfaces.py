@@ -10,7 +10,7 @@ from pathlib import Path
 from . import library, peers
 from .corners import ADDED, CUSTOMERS, PRODUCTS, plain
 from .runner import CommandError, Result, Runner, Timing
-from .service import ECHO, TOKEN, echoing, running
+from .service import ECHO, TOKEN, echoing, running, upload
 
 PYTHON = """
 import json, sys, time, keyway
@@ -68,14 +68,9 @@ def checksum(path: Path) -> bytes:
         return subprocess.run(["cksum"], stdin=file, capture_output=True, check=True).stdout
 
 
-def upload(records: str, url: str) -> list[str]:
-    curl = ["curl", "--silent", "--fail", "--noproxy", "*", "-H", f"Authorization: Bearer {TOKEN}"]
-    return [*curl, "-X", "POST", "-T", records, url]
-
-
 def up_and_down(runner: Runner, records: str, reply: Path) -> float:
     with echoing(reply, runner.scratch) as url:
-        return runner.time([*upload(records, url), *DISCARDING], runner.scratch / "nothing")
+        return runner.time([*upload("POST", records, url), *DISCARDING], runner.scratch / "nothing")
 
 
 def time_tool(runner: Runner, result: Result, tool: str, command: list[str], out: Path) -> None:
@@ -105,7 +100,7 @@ def run(runner: Runner, name: str) -> Result:
             "rules": [keyway, "run", str(call)],
             "C": [str(library.build(runner, "enrich")), case.records, *words],
             "Python": [*python, case.records, str(out), json.dumps(options)],
-            "HTTP": upload(case.records, f"{url}/v1/lookups/t/enrich"),
+            "HTTP": upload("POST", case.records, f"{url}/v1/lookups/t/enrich"),
         }
         for tool, command in ours.items():
             time_tool(runner, result, tool, command, out)

@@ -62,6 +62,11 @@ def output_of(*command: str, stdin: bytes | None = None) -> str:
     return done.stdout.decode()
 
 
+def upload(method: str, body: Path | str, url: str) -> list[str]:
+    curl = ["curl", "--silent", "--show-error", "--fail", "--noproxy", "*"]
+    return [*curl, "-H", f"Authorization: Bearer {TOKEN}", "-X", method, "-T", str(body), url]
+
+
 def rows() -> Iterator[tuple[str, str]]:
     return ((f"key:{number:012d}", f"the value of {number}") for number in range(KEYS))
 
@@ -142,9 +147,8 @@ class Trial:
             return bytes(reply.read())
 
     def curl(self, method: str, url: str, body: Path, out: Path = Path(os.devnull)) -> float:
-        words = ("-H", f"Authorization: Bearer {TOKEN}", "-X", method, "-T", str(body), "-o", str(out), url)
         start = time.perf_counter()
-        output_of("curl", "--silent", "--show-error", "--fail", "--noproxy", "*", *words)
+        output_of(*upload(method, body, url), "-o", str(out))
         return time.perf_counter() - start
 
     def load_keys(self) -> None:

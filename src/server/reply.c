@@ -1,9 +1,6 @@
 /* A reply on its way from a lane to its connection. */
 #include "server/request.h"
 
-/* Less is copied sooner than a thread is woken. */
-enum { WORTH_LENDING = 128 << 10 };
-
 /* The caller has the lock, and gives it up here. The request may then end at any moment. */
 static void unlock_and_wake(struct request *request)
 {
@@ -15,15 +12,10 @@ static void unlock_and_wake(struct request *request)
         http_resume(server, connection);
 }
 
-/* Lends the bytes to the connection, and waits until it has taken them all. */
-static bool hand_over(struct request *request, struct text bytes, struct error *error)
+static bool wait_until_taken(struct reply *reply, struct error *error)
 {
-    struct reply *reply = &request->reply;
     pthread_mutex_lock(&reply->lock);
-    reply->lent = bytes;
-    unlock_and_wake(request);
-    pthread_mutex_lock(&reply->lock);
-    while (reply->lent.length && !reply->is_abandoned)
+    while (reply->untaken.length && !reply->is_abandoned)
         pthread_cond_wait(&reply->drained, &reply->lock);
     bool is_wanted = !reply->is_abandoned;
     pthread_mutex_unlock(&reply->lock);
@@ -34,11 +26,19 @@ static bool hand_over(struct request *request, struct text bytes, struct error *
     return false;
 }
 
-static bool hand_over_gathered(struct request *request, struct error *error)
+/* Lends the gathered bytes to the connection, in return for the buffer that it had. */
+static bool hand_over(struct request *request, struct error *error)
 {
-    struct text gathered = buffer_text(&request->reply.bytes);
-    request->reply.bytes.length = 0;
-    return !gathered.length || hand_over(request, gathered, error);
+    struct reply *reply = &request->reply;
+    if (!wait_until_taken(reply, error))
+        return false;
+    struct buffer spent = {reply->lent.data, 0, reply->lent.capacity};
+    reply->lent = reply->bytes;
+    reply->bytes = spent;
+    pthread_mutex_lock(&reply->lock);
+    reply->untaken = buffer_text(&reply->lent);
+    unlock_and_wake(request);
+    return true;
 }
 
 bool reply_flush(struct request *request, struct error *error)
@@ -52,7 +52,7 @@ bool reply_flush(struct request *request, struct error *error)
     }
     if (!reply->is_streamed)
         reply->is_streamed = true;
-    return hand_over_gathered(request, error);
+    return hand_over(request, error);
 }
 
 static bool write_output(void *context, struct text bytes, struct error *error)
@@ -60,9 +60,14 @@ static bool write_output(void *context, struct text bytes, struct error *error)
     struct request *request = context;
     if (options_given(&request->options, OPTION_DRY_RUN))
         return true;
-    if (request->reply.is_streamed && bytes.length >= WORTH_LENDING)
-        return hand_over_gathered(request, error) && hand_over(request, bytes, error);
-    return buffer_append_text(&request->reply.bytes, bytes, error) && reply_flush(request, error);
+    struct buffer *gathered = &request->reply.bytes;
+    while (bytes.length) {
+        size_t size = MIN(bytes.length, REPLY_GATHERED - gathered->length);
+        if (!buffer_append(gathered, bytes.data, size, error) || !reply_flush(request, error))
+            return false;
+        bytes = text_after(bytes, size);
+    }
+    return true;
 }
 
 struct outputs *reply_outputs(struct request *request, struct error *error)
@@ -73,20 +78,29 @@ struct outputs *reply_outputs(struct request *request, struct error *error)
     return outputs;
 }
 
-void reply_end(struct request *request, bool succeeded)
+/* False if the reply is not whole. */
+static bool end_stream(struct request *request, bool succeeded)
 {
     struct reply *reply = &request->reply;
-    struct error *error = &request->error;
-    if (!reply->is_streamed && !succeeded)
-        reply_fail(request);
-    bool is_broken = reply->is_streamed && !(succeeded && hand_over_gathered(request, error));
-    if (is_broken && error->kind != ERROR_CLOSED) {
+    struct error *error = &request->error, gone;
+    bool is_whole = succeeded && hand_over(request, error);
+    if (!is_whole && error->kind != ERROR_CLOSED) {
         reply_conceal(request, error);
         error_place(error, "a reply to %s was broken off", request->endpoint->operation);
         request->server->setup.log(error);
     }
-    if (reply->is_streamed)
-        buffer_release(&reply->bytes);
+    wait_until_taken(reply, &gone);
+    buffer_release(&reply->lent);
+    buffer_release(&reply->bytes);
+    return is_whole;
+}
+
+void reply_end(struct request *request, bool succeeded)
+{
+    struct reply *reply = &request->reply;
+    if (!reply->is_streamed && !succeeded)
+        reply_fail(request);
+    bool is_broken = reply->is_streamed && !end_stream(request, succeeded);
     pthread_mutex_lock(&reply->lock);
     reply->has_ended = true;
     reply->is_broken = is_broken;
@@ -102,12 +116,12 @@ ssize_t reply_read(void *context, uint64_t position, char *into, size_t room)
     struct request *request = context;
     struct reply *reply = &request->reply;
     pthread_mutex_lock(&reply->lock);
-    size_t size = MIN(room, reply->lent.length);
+    size_t size = MIN(room, reply->untaken.length);
     ssize_t result = (ssize_t)size;
     if (size) {
-        memcpy(into, reply->lent.data, size);
-        reply->lent = text_after(reply->lent, size);
-        if (!reply->lent.length)
+        memcpy(into, reply->untaken.data, size);
+        reply->untaken = text_after(reply->untaken, size);
+        if (!reply->untaken.length)
             pthread_cond_signal(&reply->drained);
     } else if (reply->has_ended) {
         result = reply->is_broken ? MHD_CONTENT_READER_END_WITH_ERROR : MHD_CONTENT_READER_END_OF_STREAM;

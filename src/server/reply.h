@@ -1,6 +1,6 @@
 /*
  * A reply gathers in memory, so a failure within its first megabyte still gets a status and a message.
- * Beyond that it streams: the lane lends the connection one piece at a time, and waits until it is taken.
+ * Beyond that it streams: the connection sends one megabyte while the lane gathers the next.
  */
 #pragma once
 
@@ -48,13 +48,14 @@ struct reply {
     bool is_page;
     struct text constant; /* if it has data, it stands for the bytes */
     struct buffer bytes;
-    bool is_streamed; /* all of the above but the bytes is then settled */
+    bool is_streamed;   /* all of the above but the bytes is then settled */
+    struct buffer lent; /* to the connection */
     bool has_lane;
 
     pthread_mutex_t lock;
     pthread_cond_t drained;
-    struct text lent; /* what the connection has yet to take of the lane's bytes */
-    bool is_awaited;  /* the connection is suspended, and the lane is to resume it */
+    struct text untaken; /* of what is lent */
+    bool is_awaited;     /* the connection is suspended, and the lane is to resume it */
     bool has_ended, is_broken;
     bool is_abandoned; /* the connection is done with it, so the lane frees the request */
 };
