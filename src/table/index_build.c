@@ -157,19 +157,18 @@ static bool resolve_tag(const struct build *build, unsigned worker, struct pair 
 static bool resolve_keys(const struct build *build, unsigned worker, struct pair *pairs, size_t *count,
                          struct error *error)
 {
-    struct pair *out = pairs, *end = pairs + *count, *fetched = pairs;
+    struct pair *out = pairs;
     const bool wants_lone_rows = build->resolver->wants_lone_rows;
-    for (struct pair *first = pairs, *after; first < end; first = after) {
-        for (after = first + 1; after < end && after->key == first->key;)
-            after++;
+    for (size_t first = 0, after, fetched = 0, end = *count; first < end; first = after) {
+        after = pairs_run_end(pairs, first, end);
         if (LIKELY(after - first == 1 && !wants_lone_rows)) {
-            *out++ = *first;
+            *out++ = pairs[first];
             continue;
         }
         /* Where one key is repeated, the next ones tend to be too. */
         for (fetched = MAX(fetched, after); fetched < end && fetched < after + 2 * AHEAD; fetched++)
-            row_prefetch(table_at(build->table, fetched->payload));
-        if (!resolve_tag(build, worker, first, (size_t)(after - first), &out, error))
+            row_prefetch(table_at(build->table, pairs[fetched].payload));
+        if (!resolve_tag(build, worker, pairs + first, after - first, &out, error))
             return false;
     }
     *count = (size_t)(out - pairs);
