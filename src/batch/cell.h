@@ -52,16 +52,21 @@ static inline struct cell cell_absent(void)
  */
 static inline size_t count_special(struct text text, char separator)
 {
+    enum { STEP = 3 * LANES }; /* so that the loop seldom ends where the processor did not expect it to */
+    static const uint64_t edge[2 * STEP / 8] = {EVERY_BYTE(1), EVERY_BYTE(1), EVERY_BYTE(1),
+                                                EVERY_BYTE(1), EVERY_BYTE(1), EVERY_BYTE(1)};
     size_t count = 0, done = 0;
     do {
+        const char *ones = (const char *)edge + STEP - MIN(text.length - done, STEP);
         lanes found = {0};
-#pragma GCC unroll 2
-        for (size_t half = 0; half < 2; half++, done += LANES) {
-            lanes bytes = lanes_load(text.data + done);
+#pragma GCC unroll 3
+        for (size_t at = 0; at < STEP; at += LANES) {
+            lanes bytes = lanes_load(text.data + done + at);
             lanes special = (bytes == (uint8_t)separator) | (bytes == '"') | (bytes == '\\') | (bytes < ' ');
-            found += special & 1 & lanes_first(text.length - MIN(done, text.length));
+            found += special & lanes_load(ones + at);
         }
         count += lanes_sum(found);
+        done += STEP;
     } while (done < text.length);
     return count;
 }
