@@ -1,5 +1,7 @@
 #include "base/region.h"
 
+#include "base/thread.h"
+
 #include <linux/mman.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
@@ -8,6 +10,7 @@
 enum {
     SMALL_PAGED = 256 << 20,
     LEAST_COLLAPSED = 16 << 20, /* smaller regions miss the TLB too seldom */
+    VACATED_AT_ONCE = 8 << 20,
     LEAST_PREFAULT = 16 << 10,
     CACHE_LINE = 64,
     CURSOR_BLOCK = 32 << 10,
@@ -142,6 +145,21 @@ void region_settle(struct region *region)
         region->reserved = region->usable;
     if (!region->adopted && region->spill < 0 && region->used >= LEAST_COLLAPSED)
         madvise(region->base, region->usable, MADV_COLLAPSE);
+}
+
+static bool vacate_piece(void *context, unsigned worker, size_t index, struct error *error)
+{
+    (void)worker, (void)error;
+    const struct region *region = context;
+    madvise(region->base + region->adopted + index * VACATED_AT_ONCE, VACATED_AT_ONCE, MADV_DONTNEED);
+    return true;
+}
+
+void region_vacate(struct region *region, unsigned threads)
+{
+    struct error never;
+    if (threads > 1)
+        parallel_for(threads, region->charged / VACATED_AT_ONCE, vacate_piece, region, &never);
 }
 
 void region_release(struct region *region)

@@ -43,6 +43,8 @@ void region_prefault(void *piece, size_t size);
  * asks for huge pages.
  */
 void region_settle(struct region *region);
+/* Just before it is released: gives back its memory on several threads, as unmapping would on one. */
+void region_vacate(struct region *region, unsigned threads);
 /* Does nothing to a zeroed region. */
 void region_release(struct region *region);
 

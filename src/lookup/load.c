@@ -154,6 +154,7 @@ bool lookup_load(struct lookup *lookup, const struct load_request *request, stru
 {
     struct index_builder gathered = {0}, *builder = lookup->keying.count ? &gathered : NULL;
     char separator = (char)(request->wishes.separator ? request->wishes.separator : ',');
+    lookup->loaders = request->threads;
     bool ok = table_init(&lookup->table, lookup->slot_count, separator, request->budget, error) &&
               lookup_take_wishes(lookup, request->wishes, error) &&
               (!builder || index_builder_init(builder, request->budget, error));

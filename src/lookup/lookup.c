@@ -297,8 +297,10 @@ void lookup_destroy(struct lookup *lookup)
 {
     if (!lookup)
         return;
-    if (!lookup->is_borrowed)
+    if (!lookup->is_borrowed) {
+        region_vacate(&lookup->table.region, lookup->loaders);
         table_release(&lookup->table);
+    }
     arena_release(&lookup->arena);
     memory_free(lookup);
 }

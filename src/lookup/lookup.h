@@ -83,6 +83,7 @@ struct lookup {
     const struct row *miss_row; /* has the added cells of a record that matches nothing */
     struct tally read;
     uint64_t rows_kept; /* by --where */
+    unsigned loaders;   /* so many threads free the table too */
     bool is_borrowed;   /* the table and the indexes are another lookup's */
 };
 
