@@ -291,6 +291,20 @@ def test_a_long_list_is_split(keyway, database):
     assert stats(keyway)["table_rows"] == 9000 and stats(keyway)["queries"] < 100
 
 
+@pytest.mark.parametrize(("fan_out", "chunk"), [(1, 64), (150, 1024)])
+def test_batches_under_way_together_share_their_keys(keyway, sqlite, fan_out, chunk):
+    """Each batch needs keys that the one before it is still fetching. The bigger answers fill many batches."""
+    sqlite.run(
+        "create table t(k integer, v text); create index i on t(k);"
+        f"insert into t select n % 300, printf('%0200d', n % 300) from {numbers(300 * fan_out)}"
+    )
+    keys = [number // 10 + number % 7 for number in range(4000)]
+    line = "--table t --on k --cache demand --threads 4"
+    result = enrich(keyway, sqlite, line, column("k", map(str, keys)), env={"KEYWAY_CHUNK": chunk})
+    assert result.out.splitlines()[1:] == [f"{key},{key:0200}" if key < 300 else f"{key}," for key in keys]
+    assert stats(keyway)["table_rows"] == 300 * fan_out
+
+
 @pytest.mark.parametrize("memory", ["1M", "22M"])
 def test_memory_is_bounded_by_forgetting(keyway, sqlite, memory):
     sqlite.run(

@@ -2,6 +2,11 @@
  * A batch first tries the standing edition, which has all the keys that were remembered when it was made. If
  * that lacks one, the batch gets an edition of its own keys. A new standing edition is made once those have
  * cost as much as it would, so the work stays in proportion to the records however keys arrive.
+ *
+ * So that the database is never kept waiting, three batches may be under way: one enters its keys in the
+ * memo, one has the connection, and one lands its rows and makes its edition. Each takes the next lock before
+ * it lets go of the last, so none overtakes another, and a key that an earlier batch entered has its rows in
+ * time.
  */
 #include "lookup/demand/demand.h"
 
@@ -28,7 +33,9 @@ struct demand {
     bool remembers;
     bool outlasts_failures;
 
-    pthread_mutex_t lock; /* for the connection, and all that follows */
+    pthread_mutex_t entrance; /* the locks are taken in this order */
+    pthread_mutex_t connection;
+    pthread_mutex_t lock; /* for all that follows */
     struct memo memo;
     struct edition *standing; /* or NULL */
     uint64_t spent;           /* keys and rows put into other editions since it was made */
@@ -42,8 +49,10 @@ struct demand *demand_create(struct lookup *lookup, struct source *source,
     struct demand *demand =
         demand_check_lookup(lookup, error) ? memory_allocate(1, sizeof *demand, error) : NULL;
     if (demand)
-        *demand = (struct demand){{lookup, source, request},
+        *demand = (struct demand){{lookup, source, request, &demand->memo, &demand->lock},
                                   .remembers = options_number(source->options, OPTION_CACHE, 0) != CACHE_NONE,
+                                  .entrance = PTHREAD_MUTEX_INITIALIZER,
+                                  .connection = PTHREAD_MUTEX_INITIALIZER,
                                   .lock = PTHREAD_MUTEX_INITIALIZER};
     return demand;
 }
@@ -99,6 +108,8 @@ void demand_destroy(struct demand *demand)
         return;
     retire_standing(demand);
     memo_release(&demand->memo);
+    pthread_mutex_destroy(&demand->entrance);
+    pthread_mutex_destroy(&demand->connection);
     pthread_mutex_destroy(&demand->lock);
     memory_free(demand);
 }
@@ -112,7 +123,7 @@ static struct edition *edition_make(struct demand *demand, const struct binding 
     if (!edition)
         return NULL;
     struct lookup *lookup = lookup_create(model->plan, &memo->stream, error);
-    *edition = (struct edition){lookup, *binding, memo->epoch, text_set_count(&memo->keys), 1};
+    *edition = (struct edition){lookup, *binding, memo->epoch, BUFFER_COUNT(&memo->chosen, size_t), 1};
     edition->binding.lookup = lookup;
     if (lookup) {
         lookup->keying.seed = model->keying.seed;
@@ -149,63 +160,133 @@ static bool are_true_misses(const struct memo *memo, const struct edition *editi
     return true;
 }
 
-/* Chooses the batch's keys in the memo, and fetches the `count` that it lacked. */
-static bool gather(struct demand *demand, const struct binding *binding, struct batch *batch,
-                   const struct key *keys, size_t *count, struct error *error)
+/* What a batch needs of the memo. */
+struct order {
+    const struct key *keys;
+    size_t *numbers; /* of the keys that are sought */
+    size_t count;
+    struct portion fresh; /* the keys that it was the first to ask for */
+    bool may_retry;       /* a connection that was lost while idle shows that only when it is used */
+};
+
+static bool must_forget(const struct demand *demand)
 {
-    struct memo *memo = &demand->memo;
-    if (!demand->remembers || memo_size(memo) > demand->request.budget->limit / MEMO_SHARES) {
-        retire_standing(demand);
-        if (text_set_count(&memo->keys) && !memo_forget(memo, error))
-            return false;
-    }
-    uint32_t *records = batch_array(batch, batch->count, sizeof *records);
-    if (!records)
-        return false;
-    memo_begin(memo);
-    for (size_t i = 0; i < batch->count; i++) {
-        bool is_new = false;
-        if (is_sought(batch, keys, i) && !memo_choose(memo, key_text(keys[i]), &is_new, error))
-            return false;
-        records[*count] = (uint32_t)i;
-        *count += is_new;
-    }
-    demand->keys_fetched += *count;
-    return fetcher_fetch(&demand->fetcher, memo, binding, batch, records, *count, error);
+    return !demand->remembers || demand->failure.kind ||
+           memo_size(&demand->memo) > demand->request.budget->limit / MEMO_SHARES;
 }
 
-static struct edition *provide(struct demand *demand, const struct binding *binding, struct batch *batch,
-                               const struct key *keys, struct error *error)
+/* Needs every lock, so that no other batch is under way. */
+static bool tidy_up(struct demand *demand, struct order *order, struct error *error)
+{
+    struct source *source = demand->fetcher.source;
+    if (demand->failure.kind && !demand->outlasts_failures)
+        return false;
+    const bool forgets = must_forget(demand) && (demand->failure.kind || text_set_count(&demand->memo.keys));
+    demand->failure.kind = ERROR_NONE;
+    if (forgets) {
+        retire_standing(demand);
+        if (!memo_forget(&demand->memo, error))
+            return false;
+    }
+    order->may_retry = demand->outlasts_failures && !database_is_lost(source);
+    return !demand->outlasts_failures || order->may_retry || database_reconnect(source, error);
+}
+
+static bool enter_keys(struct demand *demand, struct batch *batch, struct order *order, struct error *error)
+{
+    uint32_t *records = batch_array(batch, batch->count, sizeof *records);
+    if (!records || !(order->numbers = batch_array(batch, batch->count, sizeof *order->numbers)))
+        return false;
+    struct portion fresh = {records, text_set_count(&demand->memo.keys), 0};
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!is_sought(batch, order->keys, i))
+            continue;
+        size_t *number = &order->numbers[order->count++];
+        if (!memo_enter(&demand->memo, key_text(order->keys[i]), number, error))
+            return false;
+        records[fresh.count] = (uint32_t)i;
+        fresh.count += *number == fresh.first + fresh.count;
+    }
+    demand->keys_fetched += fresh.count;
+    order->fresh = fresh;
+    return true;
+}
+
+/* The first failure is every later batch's too. With none in `error`, the batch's own memory ran out. */
+static void note_failure(struct demand *demand, struct batch *batch, const struct error *error)
+{
+    if (!demand->failure.kind)
+        demand->failure = error->kind ? *error : *batch->error;
+}
+
+/* Takes the connection, even on failure. */
+static bool place_order(struct demand *demand, struct batch *batch, struct order *order, struct error *error)
+{
+    pthread_mutex_lock(&demand->entrance);
+    pthread_mutex_lock(&demand->lock);
+    const bool goes_alone = demand->outlasts_failures || must_forget(demand);
+    if (goes_alone) {
+        pthread_mutex_unlock(&demand->lock);
+        pthread_mutex_lock(&demand->connection);
+        pthread_mutex_lock(&demand->lock);
+    }
+    bool ok = (!goes_alone || tidy_up(demand, order, error)) && enter_keys(demand, batch, order, error);
+    if (!ok)
+        note_failure(demand, batch, error);
+    pthread_mutex_unlock(&demand->lock);
+    if (!goes_alone)
+        pthread_mutex_lock(&demand->connection);
+    pthread_mutex_unlock(&demand->entrance);
+    return ok;
+}
+
+static struct edition *fill_order(struct demand *demand, const struct binding *binding,
+                                  const struct order *order, struct error *error)
 {
     struct memo *memo = &demand->memo;
-    size_t fetched = 0;
-    if (!gather(demand, binding, batch, keys, &fetched, error))
-        return NULL;
-    size_t known = text_set_count(&memo->keys), chosen = BUFFER_COUNT(&memo->chosen, size_t);
-    if (!demand->remembers || (chosen < known && (fetched || demand->spent < known + memo->row_count))) {
+    memo_begin(memo);
+    for (size_t i = 0; i < order->count; i++) {
+        if (!memo_choose(memo, order->numbers[i], error))
+            return NULL;
+    }
+    /* Any keys after these are a later batch's, and have no rows yet. */
+    size_t known = order->fresh.first + order->fresh.count, chosen = BUFFER_COUNT(&memo->chosen, size_t);
+    if (!demand->remembers ||
+        (chosen < known && (order->fresh.count || demand->spent < known + memo->row_count))) {
         struct edition *edition = edition_make(demand, binding, 1, error);
         demand->spent += edition ? chosen + edition->lookup->read.records : 0;
         return edition;
     }
     retire_standing(demand);
-    if (memo_choose_all(memo, error))
-        demand->standing = edition_make(demand, binding, demand->request.threads, error);
-    return edition_hold(demand->standing);
+    memo_begin(memo);
+    for (size_t number = 0; number < known; number++) {
+        if (!memo_choose(memo, number, error))
+            return NULL;
+    }
+    return edition_hold(demand->standing = edition_make(demand, binding, demand->request.threads, error));
 }
 
-static struct edition *try_to_provide(struct demand *demand, const struct binding *binding,
-                                      struct batch *batch, const struct key *keys)
+static struct edition *provide(struct demand *demand, const struct binding *binding, struct batch *batch,
+                               struct order *order, struct error *error)
 {
-    struct source *source = demand->fetcher.source;
-    struct error *failure = &demand->failure;
-    if (failure->kind && (!demand->outlasts_failures || !memo_forget(&demand->memo, failure)))
-        return NULL;
-    failure->kind = ERROR_NONE;
-    if (demand->outlasts_failures && database_is_lost(source) && !database_reconnect(source, failure))
-        return NULL;
-    struct edition *edition = provide(demand, binding, batch, keys, failure);
-    if (!edition && !failure->kind) /* the batch's own memory ran out */
-        *failure = *batch->error;
+    const struct fetcher *fetcher = &demand->fetcher;
+    struct haul haul = {0};
+    *order = (struct order){order->keys};
+    *error = (struct error){0};
+    bool ok = place_order(demand, batch, order, error) &&
+              fetcher_fetch(fetcher, binding, batch, order->fresh, &haul, error);
+    order->may_retry = order->may_retry && !ok && database_is_lost(fetcher->source);
+    pthread_mutex_lock(&demand->lock);
+    pthread_mutex_unlock(&demand->connection);
+
+    ok = ok && !demand->failure.kind && fetcher_land(fetcher, &haul);
+    struct edition *edition = ok ? fill_order(demand, binding, order, error) : NULL;
+    if (!edition) {
+        note_failure(demand, batch, error);
+        *error = demand->failure;
+    }
+    pthread_mutex_unlock(&demand->lock);
+    haul_release(&haul);
     return edition;
 }
 
@@ -223,18 +304,18 @@ bool demand_match(struct demand *demand, struct matcher *matcher, const struct b
 
     pthread_mutex_lock(&demand->lock);
     bool served = are_true_misses(&demand->memo, *held, matcher, batch, unanswered);
-    if (!served) {
-        edition_let_go(*held);
-        /* A connection that was lost while idle shows that only when it is used. */
-        bool seemed_sound = demand->outlasts_failures && !database_is_lost(demand->fetcher.source);
-        *held = try_to_provide(demand, binding, batch, matcher->keys);
-        if (!*held && seemed_sound && database_is_lost(demand->fetcher.source))
-            *held = try_to_provide(demand, binding, batch, matcher->keys);
-        if (!*held)
-            *batch->error = demand->failure;
-    }
     pthread_mutex_unlock(&demand->lock);
-    return served || (*held && matcher_begin(matcher, &(*held)->binding, batch));
+    if (served)
+        return true;
+
+    struct order order = {matcher->keys};
+    struct error error; /* the batch's own may hold the fault that cut it short */
+    edition_let_go(*held);
+    if (!(*held = provide(demand, binding, batch, &order, &error)) && order.may_retry)
+        *held = provide(demand, binding, batch, &order, &error);
+    if (!*held)
+        *batch->error = error;
+    return *held && matcher_begin(matcher, &(*held)->binding, batch);
 }
 
 void demand_trace(const struct demand *demand)

@@ -92,13 +92,6 @@ static bool ask_cell(struct question *question, const struct comparand *own, str
     return true;
 }
 
-/* One query's keys: those of `records`, which the memo numbers from `first`. */
-struct portion {
-    const uint32_t *records;
-    size_t first;
-    size_t count;
-};
-
 static struct stream *open_portion(const struct fetcher *fetcher, const struct binding *binding,
                                    struct batch *batch, struct portion portion, struct error *error)
 {
@@ -165,20 +158,57 @@ static size_t most_keys(const struct fetcher *fetcher)
     return MAX(most / (is_zoned ? MOST_SPELLINGS : 1), 1);
 }
 
-bool fetcher_fetch(const struct fetcher *fetcher, struct memo *memo, const struct binding *binding,
-                   struct batch *batch, const uint32_t *records, size_t count, struct error *error)
+bool fetcher_land(const struct fetcher *fetcher, struct haul *haul)
 {
-    struct batch rows = {.width = memo->stream.schema.count, .error = error};
-    size_t most = most_keys(fetcher), first = text_set_count(&memo->keys) - count;
-    enum supply supply = SUPPLY_END;
-    for (size_t done = 0; supply == SUPPLY_END && done < count; done += most) {
-        struct portion portion = {records + done, first + done, MIN(most, count - done)};
-        struct stream *stream = open_portion(fetcher, binding, batch, portion, error);
-        do
-            supply = stream ? stream_next(stream, &rows) : SUPPLY_FAILED;
-        while (supply == SUPPLY_BATCH && keep_rows(fetcher->lookup, memo, &rows, portion));
-        stream_close(stream);
-    }
-    batch_release(&rows);
+    bool ok = true;
+    for (size_t i = 0; ok && i < haul->count; i++)
+        ok = keep_rows(fetcher->lookup, fetcher->memo, &haul->batches[i], haul->portion);
+    haul->count = 0;
+    return ok;
+}
+
+static bool empty_haul(const struct fetcher *fetcher, struct haul *haul)
+{
+    if (!haul->count)
+        return true;
+    pthread_mutex_lock(fetcher->lock);
+    bool ok = fetcher_land(fetcher, haul);
+    pthread_mutex_unlock(fetcher->lock);
+    return ok;
+}
+
+static bool read_rows(const struct fetcher *fetcher, struct haul *haul, struct error *error)
+{
+    enum supply supply;
+    do {
+        struct batch *rows = &haul->batches[haul->count];
+        rows->width = haul->stream->schema.count;
+        rows->error = error;
+        supply = stream_next(haul->stream, rows);
+    } while (supply == SUPPLY_BATCH && (++haul->count < HAUL_BATCHES || empty_haul(fetcher, haul)));
+    db_keep_columns_only(haul->stream);
     return supply == SUPPLY_END;
+}
+
+bool fetcher_fetch(const struct fetcher *fetcher, const struct binding *binding, struct batch *batch,
+                   struct portion keys, struct haul *haul, struct error *error)
+{
+    for (size_t done = 0, most = most_keys(fetcher); done < keys.count; done += most) {
+        if (!empty_haul(fetcher, haul))
+            return false;
+        stream_close(haul->stream);
+        haul->portion =
+            (struct portion){keys.records + done, keys.first + done, MIN(most, keys.count - done)};
+        haul->stream = open_portion(fetcher, binding, batch, haul->portion, error);
+        if (!haul->stream || !read_rows(fetcher, haul, error))
+            return false;
+    }
+    return true;
+}
+
+void haul_release(struct haul *haul)
+{
+    for (size_t i = 0; i < HAUL_BATCHES; i++)
+        batch_release(&haul->batches[i]);
+    stream_close(haul->stream);
 }

@@ -81,40 +81,26 @@ bool memo_forget(struct memo *memo, struct error *error)
     return make_room(memo, error);
 }
 
+bool memo_enter(struct memo *memo, struct text key, size_t *number, struct error *error)
+{
+    return text_set_keep(&memo->keys, key, number, &memo->arena, error) &&
+           (*number < BUFFER_COUNT(&memo->entries, struct entry) ||
+            buffer_append(&memo->entries, &(struct entry){0}, sizeof(struct entry), error));
+}
+
 void memo_begin(struct memo *memo)
 {
     memo->round++;
     memo->chosen.length = 0;
 }
 
-static bool choose_number(struct memo *memo, size_t number, struct error *error)
+bool memo_choose(struct memo *memo, size_t number, struct error *error)
 {
     struct entry *entry = BUFFER_ITEMS(&memo->entries, struct entry) + number;
     if (entry->round == memo->round)
         return true;
     entry->round = memo->round;
     return buffer_append(&memo->chosen, &number, sizeof number, error);
-}
-
-bool memo_choose(struct memo *memo, struct text key, bool *is_new, struct error *error)
-{
-    size_t number = text_set_find(&memo->keys, key);
-    *is_new = number == NOT_IN_SET;
-    if (*is_new && (!(key.data = arena_copy(&memo->arena, key, error)) ||
-                    !buffer_append(&memo->entries, &(struct entry){0}, sizeof(struct entry), error) ||
-                    !text_set_add(&memo->keys, key, &number, error)))
-        return false;
-    return choose_number(memo, number, error);
-}
-
-bool memo_choose_all(struct memo *memo, struct error *error)
-{
-    memo_begin(memo);
-    for (size_t number = 0; number < text_set_count(&memo->keys); number++) {
-        if (!choose_number(memo, number, error))
-            return false;
-    }
-    return true;
 }
 
 bool memo_add_row(struct memo *memo, size_t number, const struct cell *const *columns, size_t record,

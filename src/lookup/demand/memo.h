@@ -29,11 +29,12 @@ void memo_release(struct memo *memo);
 size_t memo_size(const struct memo *memo);
 bool memo_forget(struct memo *memo, struct error *error);
 
+/* Gives a key's number. A new key has the next, and no rows yet. */
+bool memo_enter(struct memo *memo, struct text key, size_t *number, struct error *error);
+
 /* Starts a round, with no key chosen. */
 void memo_begin(struct memo *memo);
-/* Chooses a key for this round. One that `is_new` has the next number, and no rows yet. */
-bool memo_choose(struct memo *memo, struct text key, bool *is_new, struct error *error);
-bool memo_choose_all(struct memo *memo, struct error *error);
+bool memo_choose(struct memo *memo, size_t number, struct error *error);
 
 /* Gives key `number` a copy of cell `record` of each column. */
 bool memo_add_row(struct memo *memo, size_t number, const struct cell *const *columns, size_t record,
