@@ -293,7 +293,7 @@ def test_a_long_list_is_split(keyway, database):
 
 @pytest.mark.parametrize(("fan_out", "chunk"), [(1, 64), (150, 1024)])
 def test_batches_under_way_together_share_their_keys(keyway, sqlite, fan_out, chunk):
-    """Each batch needs keys that the one before it is still fetching. The bigger answers fill many batches."""
+    """Each batch needs keys that the one before it is still fetching. Big answers fill many batches."""
     sqlite.run(
         "create table t(k integer, v text); create index i on t(k);"
         f"insert into t select n % 300, printf('%0200d', n % 300) from {numbers(300 * fan_out)}"

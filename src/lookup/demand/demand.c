@@ -11,21 +11,15 @@
 #include "lookup/demand/demand.h"
 
 #include "lookup/demand/dates.h"
+#include "lookup/demand/edition.h"
 #include "lookup/demand/fetch.h"
 #include "source/database/database.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* The memo's share of the budget. The standing edition is about as big, and two may overlap. */
 enum { MEMO_SHARES = 4 };
-
-struct edition {
-    struct lookup *lookup;
-    struct binding binding;
-    uint64_t epoch; /* these two for a standing edition: it has the memo's first keys of that epoch */
-    size_t key_count;
-    atomic_uint users;
-};
 
 struct demand {
     struct fetcher fetcher;
@@ -57,14 +51,6 @@ struct demand *demand_create(struct lookup *lookup, struct source *source,
     return demand;
 }
 
-static bool load_chosen(struct demand *demand, struct lookup *lookup, unsigned threads, struct error *error)
-{
-    struct load_request request = demand->request;
-    request.source = memo_replay(&demand->memo);
-    request.threads = threads;
-    return lookup_load(lookup, &request, error);
-}
-
 bool demand_load(struct demand *demand, const struct load_request *request, struct error *error)
 {
     const struct fetcher *fetcher = &demand->fetcher;
@@ -72,27 +58,12 @@ bool demand_load(struct demand *demand, const struct load_request *request, stru
     demand->request.observer = NULL;
     return memo_init(&demand->memo, fetcher->lookup->source, request->budget, error) &&
            dates_settle(fetcher->lookup, fetcher->source, fetcher->request, error) &&
-           load_chosen(demand, fetcher->lookup, 1, error);
+           edition_load(fetcher->lookup, &demand->memo, demand->request, 1, error);
 }
 
 void demand_outlast_failures(struct demand *demand)
 {
     demand->outlasts_failures = true;
-}
-
-void edition_let_go(struct edition *edition)
-{
-    if (!edition || atomic_fetch_sub(&edition->users, 1) > 1)
-        return;
-    lookup_destroy(edition->lookup);
-    memory_free(edition);
-}
-
-static struct edition *edition_hold(struct edition *edition)
-{
-    if (edition)
-        atomic_fetch_add(&edition->users, 1);
-    return edition;
 }
 
 static void retire_standing(struct demand *demand)
@@ -112,27 +83,6 @@ void demand_destroy(struct demand *demand)
     pthread_mutex_destroy(&demand->connection);
     pthread_mutex_destroy(&demand->lock);
     memory_free(demand);
-}
-
-static struct edition *edition_make(struct demand *demand, const struct binding *binding, unsigned threads,
-                                    struct error *error)
-{
-    const struct lookup *model = demand->fetcher.lookup;
-    struct memo *memo = &demand->memo;
-    struct edition *edition = memory_allocate(1, sizeof *edition, error);
-    if (!edition)
-        return NULL;
-    struct lookup *lookup = lookup_create(model->plan, &memo->stream, error);
-    *edition = (struct edition){lookup, *binding, memo->epoch, BUFFER_COUNT(&memo->chosen, size_t), 1};
-    edition->binding.lookup = lookup;
-    if (lookup) {
-        lookup->keying.seed = model->keying.seed;
-        dates_copy(lookup, model);
-    }
-    if (lookup && load_chosen(demand, lookup, threads, error))
-        return edition;
-    edition_let_go(edition);
-    return NULL;
 }
 
 static bool is_sought(const struct batch *batch, const struct key *keys, size_t record)
@@ -163,11 +113,32 @@ static bool are_true_misses(const struct memo *memo, const struct edition *editi
 /* What a batch needs of the memo. */
 struct order {
     const struct key *keys;
-    size_t *numbers; /* of the keys that are sought */
+    uint32_t *records; /* that are sought, by their keys' bytes */
+    size_t *numbers;   /* of their keys in the memo */
     size_t count;
     struct portion fresh; /* the keys that it was the first to ask for */
     bool may_retry;       /* a connection that was lost while idle shows that only when it is used */
 };
+
+static int compare_keys(const void *left, const void *right, void *context)
+{
+    const struct key *keys = context;
+    return text_compare(key_text(keys[*(const uint32_t *)left]), key_text(keys[*(const uint32_t *)right]));
+}
+
+/* A server sorts the keys to search its index, unless they come so. Here that holds up no other batch. */
+static bool order_init(struct order *order, struct batch *batch, const struct key *keys)
+{
+    *order = (struct order){keys, batch_array(batch, batch->count, sizeof *order->records)};
+    if (!order->records || !(order->numbers = batch_array(batch, batch->count, sizeof *order->numbers)))
+        return false;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (is_sought(batch, keys, i))
+            order->records[order->count++] = (uint32_t)i;
+    }
+    qsort_r(order->records, order->count, sizeof *order->records, compare_keys, (void *)keys);
+    return true;
+}
 
 static bool must_forget(const struct demand *demand)
 {
@@ -195,17 +166,14 @@ static bool tidy_up(struct demand *demand, struct order *order, struct error *er
 static bool enter_keys(struct demand *demand, struct batch *batch, struct order *order, struct error *error)
 {
     uint32_t *records = batch_array(batch, batch->count, sizeof *records);
-    if (!records || !(order->numbers = batch_array(batch, batch->count, sizeof *order->numbers)))
+    if (!records)
         return false;
     struct portion fresh = {records, text_set_count(&demand->memo.keys), 0};
-    for (size_t i = 0; i < batch->count; i++) {
-        if (!is_sought(batch, order->keys, i))
-            continue;
-        size_t *number = &order->numbers[order->count++];
-        if (!memo_enter(&demand->memo, key_text(order->keys[i]), number, error))
+    for (size_t i = 0; i < order->count; i++) {
+        records[fresh.count] = order->records[i];
+        if (!memo_enter(&demand->memo, key_text(order->keys[order->records[i]]), &order->numbers[i], error))
             return false;
-        records[fresh.count] = (uint32_t)i;
-        fresh.count += *number == fresh.first + fresh.count;
+        fresh.count += order->numbers[i] == fresh.first + fresh.count;
     }
     demand->keys_fetched += fresh.count;
     order->fresh = fresh;
@@ -243,6 +211,7 @@ static bool place_order(struct demand *demand, struct batch *batch, struct order
 static struct edition *fill_order(struct demand *demand, const struct binding *binding,
                                   const struct order *order, struct error *error)
 {
+    const struct lookup *model = demand->fetcher.lookup;
     struct memo *memo = &demand->memo;
     memo_begin(memo);
     for (size_t i = 0; i < order->count; i++) {
@@ -253,7 +222,7 @@ static struct edition *fill_order(struct demand *demand, const struct binding *b
     size_t known = order->fresh.first + order->fresh.count, chosen = BUFFER_COUNT(&memo->chosen, size_t);
     if (!demand->remembers ||
         (chosen < known && (order->fresh.count || demand->spent < known + memo->row_count))) {
-        struct edition *edition = edition_make(demand, binding, 1, error);
+        struct edition *edition = edition_make(memo, model, binding, demand->request, 1, error);
         demand->spent += edition ? chosen + edition->lookup->read.records : 0;
         return edition;
     }
@@ -263,7 +232,8 @@ static struct edition *fill_order(struct demand *demand, const struct binding *b
         if (!memo_choose(memo, number, error))
             return NULL;
     }
-    return edition_hold(demand->standing = edition_make(demand, binding, demand->request.threads, error));
+    demand->standing = edition_make(memo, model, binding, demand->request, demand->request.threads, error);
+    return edition_hold(demand->standing);
 }
 
 static struct edition *provide(struct demand *demand, const struct binding *binding, struct batch *batch,
@@ -271,7 +241,6 @@ static struct edition *provide(struct demand *demand, const struct binding *bind
 {
     const struct fetcher *fetcher = &demand->fetcher;
     struct haul haul = {0};
-    *order = (struct order){order->keys};
     *error = (struct error){0};
     bool ok = place_order(demand, batch, order, error) &&
               fetcher_fetch(fetcher, binding, batch, order->fresh, &haul, error);
@@ -308,7 +277,9 @@ bool demand_match(struct demand *demand, struct matcher *matcher, const struct b
     if (served)
         return true;
 
-    struct order order = {matcher->keys};
+    struct order order;
+    if (!order_init(&order, batch, matcher->keys))
+        return false;
     struct error error; /* the batch's own may hold the fault that cut it short */
     edition_let_go(*held);
     if (!(*held = provide(demand, binding, batch, &order, &error)) && order.may_retry)
