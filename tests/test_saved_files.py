@@ -204,3 +204,19 @@ def test_control_z_ends_a_lookup_file_unless_its_line_is_binary(keyway, last, le
     keyway.write("t.txt", "b,2\n" + last)
     keyway.write("a.rules", "%%n = LENGTH(LOOKUP('t.txt', %%k, 1, ','))")
     assert keyway("rules a.rules --add n", stdin="k\na\n").out == f"k,n\na,{length}\n"
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [('k,v\na, "x,y"\n', "remove the space"), ('{"k":"a","v":1}\n', "--table-format jsonl")],
+)
+def test_a_stray_quote_is_explained_by_its_cause(keyway, table, words):
+    keyway.enrich("k\na\n", table, "--on k", status=1).says(words)
+
+
+@pytest.mark.parametrize(
+    ("where", "text"),
+    [('v="1,b=2"', "1,b=2"), ("v=cn=x,ou=y", "cn=x,ou=y"), ("v=to be or not", "to be or not")],
+)
+def test_a_filter_may_hold_what_joins_tests(keyway, where, text):
+    keyway.enrich("k\na\n", f'k,v\na,"{text}"\n', "--on k --where", where).says("1 matched")

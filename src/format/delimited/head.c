@@ -131,7 +131,7 @@ static bool check_heading(const struct delimited_reader *self, const struct head
         return false;
     if (heading->names.count > MOST_COLUMNS) {
         fail(error, "there are more columns than the limit of %s", counted(MOST_COLUMNS).text);
-    } else if (self->has_header && !self->reader.format_stated &&
+    } else if (self->has_header && (!self->reader.format_stated || heading->flaw) &&
                (text_starts_with(line, TEXT("{\"")) || text_starts_with(line, TEXT("[{")) ||
                 text_equal(line, TEXT("{")) || text_equal(line, TEXT("[")))) {
         fail(error, "%s looks like JSON, not like a header", quoted(line).text);

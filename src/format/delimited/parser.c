@@ -36,7 +36,9 @@ static void explain_bad_line(const struct parser *parser, const struct line *lin
 {
     const char *data = parser->batch->data, *prefix = stream_option_prefix(parser->batch->stream);
     const char *start = data + (line->flaw ? line->flaw_start : line->start);
-    struct phrase shown = quoted(text_between(start, line_find_end(start, parser->window)));
+    const struct text text = text_between(start, line_find_end(start, parser->window));
+    const char late_quote[] = {parser->dialect->delimiter, ' ', '"'};
+    struct phrase shown = quoted(text);
     if (line->flaw == FLAW_UNCLOSED) {
         fail(error, "the quote that opens %s is never closed", shown.text);
         error_hint(error, "close it, or give %squote none if quotes are plain data in this file", prefix);
@@ -47,8 +49,11 @@ static void explain_bad_line(const struct parser *parser, const struct line *lin
     } else if (line->overflows) {
         fail(error, "%s has %zu values, more than the %zu of %s", shown.text, line->fields, parser->width,
              parser->self->width_source);
-        error_hint(error, "put quotes around a value that holds %s, and check %sdelimiter",
-                   quoted((struct text){&parser->dialect->delimiter, 1}).text, prefix);
+        if (!parser->dialect->spaced && memmem(text.data, text.length, late_quote, sizeof late_quote))
+            error_hint(error, "a quote opens a value only at its very start: remove the space before it");
+        else
+            error_hint(error, "put quotes around a value that holds %s, and check %sdelimiter",
+                       quoted((struct text){&parser->dialect->delimiter, 1}).text, prefix);
     } else {
         fail(error, "the file is cut short: its last row, %s, has %zu of %zu values and no line end",
              shown.text, line->fields, parser->self->named_width);
