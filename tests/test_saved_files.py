@@ -220,3 +220,9 @@ def test_a_stray_quote_is_explained_by_its_cause(keyway, table, words):
 )
 def test_a_filter_may_hold_what_joins_tests(keyway, where, text):
     keyway.enrich("k\na\n", f'k,v\na,"{text}"\n', "--on k --where", where).says("1 matched")
+
+
+@pytest.mark.parametrize("mark", ["\ufeff", "\x1a"])
+def test_a_mark_between_joined_json_files_is_named(keyway, mark):
+    keyway.write("t.jsonl", f'{{"k":"a"}}\n{mark}{{"k":"b"}}\n')
+    keyway("get b --table t.jsonl --on k", status=1).says("line 2", "files were joined")

@@ -80,21 +80,21 @@ static struct text without_return(const struct manner *manner, struct text line)
     return line;
 }
 
-/* Where a chunk's lines end: before a final END_MARK, unless that is a byte of a binary line. */
-static const char *find_stop(const struct manner *manner, struct text bytes)
+/* A final END_MARK is data if its line is binary. */
+static struct text without_end_mark(const struct manner *manner, struct text bytes)
 {
     const struct text rest = chunker_before_end_mark(bytes);
-    const char *stop = rest.data + rest.length,
-               *last = memrchr(rest.data, manner_line_break(manner), rest.length);
-    bool is_data = manner->is_ebcdic || is_binary(text_between(last ? last + 1 : rest.data, stop));
-    return is_data ? bytes.data + bytes.length : stop;
+    size_t start = rest.length;
+    while (start && rest.data[start - 1] != manner_line_break(manner))
+        start--;
+    return manner->is_ebcdic || is_binary(text_after(rest, start)) ? bytes : rest;
 }
 
 struct cell *manner_cut_lines(const struct manner *manner, struct batch *batch)
 {
-    const char *start = batch->bytes.data, *stop = find_stop(manner, buffer_text(&batch->bytes)),
-               wanted = manner_line_break(manner);
-    size_t count = start < stop && stop[-1] != wanted;
+    const struct text bytes = without_end_mark(manner, buffer_text(&batch->bytes));
+    const char *start = bytes.data, *stop = start + bytes.length, wanted = manner_line_break(manner);
+    size_t count = bytes.length && bytes.data[bytes.length - 1] != wanted;
     for (const char *at = start; (at = memchr(at, wanted, (size_t)(stop - at))); at++)
         count++;
     struct cell *cells = batch_make_records(batch, count) ? batch_array(batch, count, sizeof *cells) : NULL;

@@ -49,6 +49,8 @@ static void fail_grammar(struct parser *parser, const char *at, const char *faul
             error_hint(batch->error, "the first record is on one line, so each must be");
     } else {
         fail(batch->error, "invalid JSON: %s, at %s", fault, quoted(text_between(at, shown)).text);
+        if (*at == END_MARK || text_marks_length(text_between(at, shown)))
+            error_hint(batch->error, "that mark starts or ends a file, so files were joined here: remove it");
     }
     if (parser->one_line)
         batch_hint_bad_rows(batch);
