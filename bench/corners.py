@@ -182,6 +182,22 @@ ORDERED = {
     "text-order": as_of(AsOf("books.csv", "shelves.csv", "key", "since", TEXT, "shelf"), ":text"),
 }
 
+
+def containing(table: str) -> Job:
+    """Polars seeks all the keywords at once. DuckDB would try each on each record."""
+    words = f"scan('{table}').select('team', word=pl.col('glob').str.strip_chars('*'))"
+    found = f"pl.col('host').str.extract_many({words}.collect()['word'].to_list()).list.first()"
+    marked = f"scan('requests.csv').with_columns(word={found})"
+    return Job(
+        enrich("requests.csv", table, "--on host~glob --add team"),
+        left_join("requests.csv", duck(table), "split_part(host, '.', 2) = t.site", "team"),
+        Faster(2, or_near_copy=True),
+        {"polars": f"{marked}.join({words}, on='word', how='left').drop('word')"},
+    )
+
+
+PATTERNS = {"keywords": containing("few_keywords.csv"), "many-keywords": containing("keywords.csv")}
+
 FEW = {
     "few-small": plain("few_orders.csv", PRODUCTS, "sku"),
     "few-where": filtered("few_orders.csv"),
@@ -230,4 +246,4 @@ GROWTH = {
     "40m-in-20m": grown(RACE["big"], MORE_RECORDS | MORE_ROWS, memory_of_table=1.5),
 }
 
-JOBS = KEYS | SHAPES | OPTIONS | CONVERSIONS | ORDERED | FEW | RULES | GROWTH
+JOBS = KEYS | SHAPES | OPTIONS | CONVERSIONS | ORDERED | PATTERNS | FEW | RULES | GROWTH

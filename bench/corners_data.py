@@ -284,6 +284,10 @@ RECIPES: dict[str, Recipe] = {
     "windows.csv": windows,
     "shelves.csv": shelves,
     "books.csv": lambda m: visits(m, person(m.random, m.random.integers(0, m.rows // 4, m.rows // 2))),
+    "keywords.csv": lambda m: m.read("patterns.csv").select(
+        "site", "team", glob="*." + pl.col("site") + ".*"
+    ),
+    "few_keywords.csv": lambda m: m.read("keywords.csv", 100),
     "label.rules": written("%%label = UPPER(SUBSTR(%%note, 1, 4)) | '-' | LOWER(%%currency)"),
     "total.rules": written("%%total = %%total + %%qty * %%amount"),
     "tenfold_orders.csv": tenfold("orders.csv"),

@@ -44,9 +44,9 @@ def test_more_columns(keyway):
 
 @pytest.mark.slow_under_tools
 def test_too_many_candidates(keyway):
-    table = "glob,v\n" + "".join(f"*{n}*,x\n" for n in range(30000))
+    table = "glob,v\n" + "*a?*,x\n" * 30000
     assert keyway.enrich("k\n" + "a\n" * 10, table, "--on 'k~glob' --add v").out == "k,v\n" + "a,\n" * 10
-    records = "k\n" + "".join(f"{chr(0x4E00 + n)}\n" for n in range(2000))
+    records = "k\n" + "".join(f"{chr(0x4E00 + n)}a\n" for n in range(2000))
     assert re.search("10,?000", keyway.enrich(records, table, "--on 'k~glob'", status=1).err)
 
 
@@ -55,11 +55,21 @@ def test_too_many_candidates(keyway):
     [
         ("glob", "host{n}.*", "host{n}.org", "--on 'k~glob'"),
         ("glob", "*.host{n}.org", "www.host{n}.org", "--on 'k~glob'"),
+        ("glob", "*.host{n}.*", "www.host{n}.org", "--on 'k~glob'"),
+        ("glob", "https://*/p{n}/*", "https://a.org/p{n}/b", "--on 'k~glob'"),
         ("low,high", "-{n},{n}", "{n}", "--between k=low..high --multiple first"),
         ("least", "{n}", "{n}", "--on 'k>=least' --multiple max"),
         ("k", "{n}", "{n}.5", "--as-of k"),
     ],
-    ids=["literal-prefixes", "literal-suffixes", "nested-ranges", "inequality", "as-of"],
+    ids=[
+        "literal-prefixes",
+        "literal-suffixes",
+        "keywords",
+        "one-prefix",
+        "nested-ranges",
+        "inequality",
+        "as-of",
+    ],
 )
 def test_indexed_lookups_stay_within_the_candidate_limit(keyway, columns, row, record, options):
     table = f"{columns},v\n" + "".join(f"{row.format(n=n)},{n}\n" for n in range(30000))

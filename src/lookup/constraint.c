@@ -32,12 +32,15 @@ static const uint64_t *place_texts(const struct constraint *constraint, const st
                                    const struct text *texts, bool reversed, struct value *values,
                                    struct batch *batch)
 {
+    /* Where heads are points, what lies beyond a head cannot count. */
+    const size_t most = constraint->scale.ladder ? SIZE_MAX : sizeof values->head;
     for (size_t i = 0; i < batch->count; i++) {
-        char *marked = mark_literal(texts[i], reversed, &batch->arena, batch->error);
+        const size_t length = MIN(texts[i].length, most);
+        const struct text end = {texts[i].data + (reversed ? texts[i].length - length : 0), length};
+        char *marked = mark_literal(end, reversed, &batch->arena, batch->error);
         if (!marked)
             return NULL;
-        values[i] =
-            texts[i].length ? value_of_bytes((struct text){marked, texts[i].length + 1}) : (struct value){0};
+        values[i] = length ? value_of_bytes((struct text){marked, length + 1}) : (struct value){0};
     }
     return place_values(constraint, table, values, batch);
 }
@@ -64,7 +67,7 @@ bool constraint_read(const struct constraint *constraint, const struct table *ta
         if (UNLIKELY(reading != READ_OK)) {
             values[i].head = POINT_NONE;
             if (by_bytes)
-                texts[i] = TEXT("");
+                texts[i] = cell_text(cell_empty(CELL_TEXT));
             if (reading != READ_EMPTY && !comparand_refuse(comparand, batch, i, cells[i], reading))
                 return false;
         } else if (kind == CONSTRAINT_PREFIX) {
@@ -80,6 +83,14 @@ bool constraint_read(const struct constraint *constraint, const struct table *ta
            (probe->reversed = place_texts(constraint, table, texts, true, values, batch));
 }
 
+struct text constraint_pattern(const struct constraint *constraint, const struct table *table,
+                               const struct row *row)
+{
+    struct kept_pattern kept;
+    memcpy(&kept, row_span(row, constraint->bounds_slot, 1).data + sizeof(struct bounds), sizeof kept);
+    return (struct text){table_at(table, kept.offset), kept.length};
+}
+
 bool constraint_holds(const struct constraint *constraint, const struct table *table, const struct row *row,
                       const struct probe *probe, size_t record)
 {
@@ -91,7 +102,5 @@ bool constraint_holds(const struct constraint *constraint, const struct table *t
         return false;
     if (constraint->kind == CONSTRAINT_UNEQUAL)
         return point != bounds.low;
-    struct kept_pattern kept;
-    memcpy(&kept, row_span(row, constraint->bounds_slot, 1).data + sizeof bounds, sizeof kept);
-    return pattern_matches((struct text){table_at(table, kept.offset), kept.length}, probe->texts[record]);
+    return pattern_matches(constraint_pattern(constraint, table, row), probe->texts[record]);
 }

@@ -86,6 +86,10 @@ struct probe {
 bool constraint_read(const struct constraint *constraint, const struct table *table,
                      const struct comparand *comparand, struct batch *batch, struct probe *probe);
 
+/* Of a row that can match, as it is compared. It is padded. */
+struct text constraint_pattern(const struct constraint *constraint, const struct table *table,
+                               const struct row *row);
+
 /* Not for CONSTRAINT_AS_OF, which depends on the other rows. */
 bool constraint_holds(const struct constraint *constraint, const struct table *table, const struct row *row,
                       const struct probe *probe, size_t record);

@@ -24,11 +24,16 @@ static inline struct value apart_from_four(struct value address, bool is_four)
 /* A marker keeps starts and reversed ends apart on one scale. There is room for one more byte after it. */
 static inline char *mark_literal(struct text literal, bool reversed, struct arena *arena, struct error *error)
 {
-    char *marked = arena_take(arena, literal.length + 2, error);
-    if (!marked)
+    char *room = arena_take(arena, sizeof(uint64_t) + literal.length + 1, error);
+    if (!room)
         return NULL;
-    marked[0] = (char)reversed;
-    for (size_t i = 0; i < literal.length; i++)
-        marked[1 + i] = literal.data[reversed ? literal.length - 1 - i : i];
-    return marked;
+    char *bytes = room + sizeof(uint64_t); /* the last word to be reversed spills over the start */
+    if (!reversed)
+        copy_padded(bytes, literal.data, literal.length);
+    for (size_t done = 0; reversed && done < literal.length; done += sizeof(uint64_t)) {
+        uint64_t word = __builtin_bswap64(word_load(literal.data + done));
+        memcpy(room + literal.length - done, &word, sizeof word);
+    }
+    bytes[-1] = (char)reversed;
+    return bytes - 1;
 }

@@ -1,5 +1,5 @@
 /* The second half of building a group: from its rows in order to its ladder. */
-#include "lookup/lineup.h"
+#include "lookup/crowd.h"
 #include "lookup/shortlist.h"
 
 /* Which of two overlapping intervals is on top. */
@@ -164,6 +164,9 @@ const struct row *group_build(struct group_builder *builder, const struct row **
     if ((builder->asked && !shortlist_rows(lookup, builder->asked, rows, &count, threads, chooser->error)) ||
         !lineup_make(&lineup, builder, rows, count))
         return NULL;
+    const size_t row_count = lineup.count;
+    if (lookup_is_by_pattern(lookup) && !crowds_form(builder, &lineup))
+        return NULL;
     count = lineup.count;
     struct sweep sweep = {
         .chooser = chooser,
@@ -175,7 +178,8 @@ const struct row *group_build(struct group_builder *builder, const struct row **
     if (!sweep.heap || !find_rungs(&sweep, count))
         return NULL;
 
-    struct group padded[1 + PADDING / sizeof(struct group)] = {{.member_count = count}};
+    struct group padded[1 + PADDING / sizeof(struct group)] = {
+        {.member_count = count, .row_count = row_count}};
     if (sweep.walks) {
         struct member *members = region_take(&chooser->cursor, count * sizeof *members, chooser->error);
         if (!members)

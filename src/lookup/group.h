@@ -18,6 +18,16 @@ struct interval {
     uint64_t row;
 };
 
+/* Where the intervals with the bounds of interval `first` end, at `limit` if not before. */
+static inline size_t intervals_run_end(const struct interval *intervals, size_t first, size_t limit)
+{
+    size_t after = first + 1;
+    while (after < limit && intervals[after].low == intervals[first].low &&
+           intervals[after].high == intervals[first].high)
+        after++;
+    return after;
+}
+
 /*
  * Sorted by `low`. Seen as a balanced tree rooted in the middle, `reach` is the highest point at or below
  * a node, and `precedence` the least that member_precedence gives there.
@@ -38,7 +48,8 @@ struct group {
     uint64_t ladder;
     uint64_t members; /* 0 if no rung says to walk */
     uint64_t member_count;
-    uint64_t roles; /* a bit for each that an answer may have, so that none need be fetched to tell */
+    uint64_t row_count : 56; /* more than that, if some members are crowds */
+    uint64_t roles : 8; /* a bit for each that an answer may have, so that none need be fetched to tell */
 };
 
 static inline struct group group_of(const struct row *row)

@@ -77,10 +77,9 @@ static bool choose_among_equals(const struct lineup *lineup, struct chooser *cho
     const struct interval *intervals = lineup->intervals;
     const struct row **answers = lineup->answers;
     for (size_t after; first < limit; first = after) {
-        for (after = first; after < limit && intervals[after].low == intervals[first].low &&
-                            intervals[after].high == intervals[first].high;
-             after++)
-            answers[after] = table_at(&chooser->lookup->table, intervals[after].row);
+        after = intervals_run_end(intervals, first, limit);
+        for (size_t i = first; i < after; i++)
+            answers[i] = table_at(&chooser->lookup->table, intervals[i].row);
         const struct row *answer = choose(chooser, answers + first, after - first);
         if (!answer)
             return false;

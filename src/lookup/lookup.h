@@ -156,10 +156,15 @@ static inline bool lookup_groups_by_point(const struct lookup *lookup)
            lookup->plan->spellings[SIDE_TABLE].notation.decimal == DECIMAL_COMMA;
 }
 
+static inline bool lookup_is_by_pattern(const struct lookup *lookup)
+{
+    return lookup->indexed && lookup->indexed->kind == CONSTRAINT_PATTERN;
+}
+
 /* Whether a row within the indexed constraint's bounds may still fail to match. */
 static inline bool lookup_has_leftovers(const struct lookup *lookup)
 {
-    return lookup->constraint_count > 1 || !lookup->indexed || lookup->indexed->kind == CONSTRAINT_PATTERN;
+    return lookup->constraint_count > 1 || !lookup->indexed || lookup_is_by_pattern(lookup);
 }
 
 /* Whether a record's search in its group starts from a rung. */

@@ -127,5 +127,6 @@ bool matcher_begin(struct matcher *matcher, const struct binding *binding, struc
 void matcher_release(struct matcher *matcher)
 {
     slab_release(&matcher->candidates);
+    crowd_search_release(&matcher->search);
     chooser_release(&matcher->chooser);
 }

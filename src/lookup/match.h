@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lookup/binding.h"
-#include "lookup/group.h"
+#include "lookup/crowd.h"
 
 /* One thread's. Zeroed, it is ready. */
 struct matcher {
@@ -19,6 +19,7 @@ struct matcher {
     struct probe *probes;
     const struct pair **rungs[2]; /* for the probe's points, and its reversed ones */
     struct slab candidates;
+    struct crowd_search search;
     struct chooser chooser;
 };
 

@@ -10,17 +10,18 @@ struct walk {
     size_t record;
     const struct member *members;
     size_t member_count;
-    const struct row **found; /* has room for every member */
+    const struct row **found; /* has room for every row */
     size_t found_count;
     uint64_t narrowest;
     uint64_t precedence; /* of the best row so far, if table order alone decides */
+    bool failed;
 };
 
-/* Keeps a member's row if it meets the conditions that the group's order does not see to. */
-static bool examine(struct walk *walk, const struct member *member)
+/* Keeps a row if it meets the conditions that the group's order does not see to. */
+static bool examine(struct walk *walk, uint64_t offset)
 {
     const struct lookup *lookup = walk->lookup;
-    const struct row *row = table_at(&lookup->table, member->row);
+    const struct row *row = table_at(&lookup->table, offset);
     walk->matcher->examined++;
     for (size_t i = 0; i < lookup->constraint_count; i++) {
         const struct constraint *constraint = &lookup->constraints[i];
@@ -42,11 +43,38 @@ static bool narrowest_wins(const struct lookup *lookup)
     return lookup->indexed->kind == CONSTRAINT_NETWORK || lookup->indexed->kind == CONSTRAINT_PREFIX;
 }
 
+/* Where table order decides, the first or last of some rows to pass settles it among them. */
+static size_t in_turn(const struct lookup *lookup, size_t turn, size_t count)
+{
+    return lookup->plan->multiple == MULTIPLE_LAST ? count - 1 - turn : turn;
+}
+
+static void examine_crowd(struct walk *walk, const struct row *crowd)
+{
+    const struct lookup *lookup = walk->lookup;
+    struct crowd_search *search = &walk->matcher->search;
+    const struct text text = matcher_indexed_probe(walk->matcher)->texts[walk->record];
+    walk->failed |= !crowd_search(search, &lookup->table, crowd, text, walk->matcher->chooser.error);
+    for (size_t clue = 0; clue < BUFFER_COUNT(&search->found, struct suspects); clue++) {
+        const struct suspects suspects = BUFFER_ITEMS(&search->found, struct suspects)[clue];
+        for (size_t i = 0; i < suspects.count; i++) {
+            if (examine(walk, suspects.rows[in_turn(lookup, i, suspects.count)]) &&
+                is_decided_by_table_order(lookup))
+                break;
+        }
+    }
+}
+
 /* Of networks and prefixes, only the narrowest that pass are kept. */
 static void examine_holder(struct walk *walk, const struct member *member)
 {
+    const struct row *row = table_at(&walk->lookup->table, member->row);
+    if (lookup_is_by_pattern(walk->lookup) && row_role(row) == ROLE_GROUP) {
+        examine_crowd(walk, row);
+        return;
+    }
     uint64_t width = narrowest_wins(walk->lookup) ? member->high - member->low : 0;
-    if (width > walk->narrowest || !examine(walk, member) || width == walk->narrowest)
+    if (width > walk->narrowest || !examine(walk, member->row) || width == walk->narrowest)
         return;
     walk->narrowest = width;
     walk->found[0] = walk->found[walk->found_count - 1];
@@ -82,14 +110,16 @@ static void seek_best_holder(struct walk *walk, const struct member *members, si
     bool first = counts[1] && sides[1][counts[1] / 2].precedence < sides[0][counts[0] / 2].precedence;
     seek_best_holder(walk, sides[first], counts[first], point);
     uint64_t own = member_precedence(middle, walk->lookup->plan);
-    if (own < walk->precedence && middle->low <= point && point <= middle->high && examine(walk, middle))
+    if (own < walk->precedence && middle->low <= point && point <= middle->high && examine(walk, middle->row))
         walk->precedence = own;
     seek_best_holder(walk, sides[!first], counts[!first], point);
 }
 
 static void walk_intervals(struct walk *walk)
 {
-    const bool seeks_best = is_decided_by_table_order(walk->lookup) && !narrowest_wins(walk->lookup);
+    /* A crowd has no place in table order. */
+    const bool seeks_best =
+        is_decided_by_table_order(walk->lookup) && walk->lookup->indexed->kind == CONSTRAINT_RANGE;
     walk->narrowest = narrowest_wins(walk->lookup) ? UINT64_MAX : 0;
     const struct probe *probe = matcher_indexed_probe(walk->matcher);
     for (size_t side = 0; side < (probe->reversed ? 2 : 1); side++) {
@@ -122,7 +152,7 @@ static uint64_t walk_outward(struct walk *walk, size_t at, size_t step)
         if (binding->has_limit &&
             !matcher_pick_side(binding, value, step == 1 ? POINT_NONE : here, step == 1 ? here : POINT_NONE))
             break;
-        if (examine(walk, &walk->members[at]))
+        if (examine(walk, walk->members[at].row))
             point = here;
     }
     return point;
@@ -148,14 +178,13 @@ static void walk_as_of(struct walk *walk)
                                               : walk->found_count - found_before;
 }
 
-/* With no ordering, members are in table order, where the first or last to pass may settle it. */
+/* With no ordering, members are in table order. */
 static void walk_all(struct walk *walk)
 {
     const struct lookup *lookup = walk->lookup;
     bool one_will_do = is_decided_by_table_order(lookup);
     for (size_t i = 0; i < walk->member_count && !(one_will_do && walk->found_count); i++)
-        examine(walk,
-                &walk->members[lookup->plan->multiple == MULTIPLE_LAST ? walk->member_count - 1 - i : i]);
+        examine(walk, walk->members[in_turn(lookup, i, walk->member_count)].row);
 }
 
 /* The members that a record's walk will examine, if they are few and can be told beforehand. */
@@ -195,7 +224,7 @@ bool matcher_walk(struct matcher *matcher, size_t record, struct arena *arena)
                         group.member_count,
                         .precedence = UINT64_MAX};
     walk.found = slab_reuse(&matcher->candidates, lookup->table.region.budget,
-                            group.member_count * sizeof(struct row *), matcher->chooser.error);
+                            group.row_count * sizeof(struct row *), matcher->chooser.error);
     if (!walk.found)
         return false;
     if (!lookup->indexed)
@@ -204,6 +233,8 @@ bool matcher_walk(struct matcher *matcher, size_t record, struct arena *arena)
         walk_as_of(&walk);
     else
         walk_intervals(&walk);
+    if (walk.failed)
+        return false;
 
     matcher->chooser.arena = arena;
     matcher->answers[record] =

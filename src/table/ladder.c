@@ -77,6 +77,31 @@ struct ladder *ladder_create(struct region_cursor *cursor, const struct pair *ru
     return ladder;
 }
 
+static inline const uint32_t *bucket_of(const struct ladder *ladder, uint64_t point)
+{
+    uint64_t bucket = (MAX(point, ladder->low) - ladder->low) >> ladder->shift;
+    return buckets_of(ladder) + MIN(bucket, ladder->last_bucket);
+}
+
+/* Keeps the half of `span` rungs that holds the point's, without a branch. */
+static inline const struct pair *halve(const struct pair *rungs, uint32_t *span, uint64_t point)
+{
+    const uint32_t half = *span / 2;
+    *span -= half;
+    return rungs + (half & -(uint32_t)(rungs[half].key <= point));
+}
+
+const struct pair *ladder_search(const struct ladder *ladder, uint64_t point)
+{
+    const uint32_t *bucket = bucket_of(ladder, point);
+    const struct pair *rung = ladder->rungs + bucket[0];
+    uint32_t span = bucket[1] - bucket[0] + 1;
+    do
+        rung = halve(rung, &span, point);
+    while (span > 1);
+    return rung;
+}
+
 static void search_stride(const struct ladder *const *ladders, const uint64_t *points, size_t count,
                           const struct pair **rungs)
 {
@@ -90,8 +115,7 @@ static void search_stride(const struct ladder *const *ladders, const uint64_t *p
         rungs[i] = NULL;
         if (!ladder)
             continue;
-        uint64_t bucket = (MAX(points[i], ladder->low) - ladder->low) >> ladder->shift;
-        buckets[i] = buckets_of(ladder) + MIN(bucket, ladder->last_bucket);
+        buckets[i] = bucket_of(ladder, points[i]);
         prefetch_far(buckets[i]);
         open[open_count++] = (uint16_t)i;
     }
@@ -105,8 +129,8 @@ static void search_stride(const struct ladder *const *ladders, const uint64_t *p
         size_t still_open = 0;
         for (size_t n = 0; n < open_count; n++) {
             size_t i = open[n];
-            uint32_t half = spans[i] / 2, span = spans[i] - half;
-            const struct pair *rung = rungs[i] + (half & -(uint32_t)(rungs[i][half].key <= points[i]));
+            uint32_t span = spans[i];
+            const struct pair *rung = halve(rungs[i], &span, points[i]);
             prefetch_far(rung + span / 2);
             rungs[i] = rung;
             spans[i] = span;

@@ -23,6 +23,8 @@ struct ladder {
 struct ladder *ladder_create(struct region_cursor *cursor, const struct pair *rungs, size_t count,
                              unsigned threads, struct error *error);
 
+/* The rung of one point. */
+const struct pair *ladder_search(const struct ladder *ladder, uint64_t point);
 /* Sets the rung of each point on its own ladder; NULL where that is NULL. */
 void ladders_search(const struct ladder *const *ladders, const uint64_t *points, size_t count,
                     const struct pair **rungs);

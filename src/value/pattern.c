@@ -46,6 +46,10 @@ static bool take_through(struct text piece, struct text *text)
         if (text->length <= piece.length)
             return false;
         take_start(TEXT("?"), text);
+        const char *next = *piece.data == '?' ? text->data : memchr(text->data, *piece.data, text->length);
+        if (!next)
+            return false;
+        *text = text_between(next, text->data + text->length);
     }
     return true;
 }
@@ -112,4 +116,13 @@ struct text pattern_suffix(struct text pattern)
     while (start && !is_wildcard(pattern.data[start - 1]))
         start--;
     return text_after(pattern, start);
+}
+
+bool pattern_next_literal(struct text *pattern, struct text *literal)
+{
+    while (pattern->length && is_wildcard(*pattern->data))
+        *pattern = text_after(*pattern, 1);
+    *literal = pattern_prefix(*pattern);
+    *pattern = text_after(*pattern, literal->length);
+    return literal->length;
 }

@@ -13,3 +13,5 @@ bool pattern_check(struct text pattern, struct error *error);
 /* The literal text before the first wildcard, and after the last. With no wildcard, the whole pattern. */
 struct text pattern_prefix(struct text pattern);
 struct text pattern_suffix(struct text pattern);
+/* Takes the next run of literal bytes from a pattern. False if there is none. */
+bool pattern_next_literal(struct text *pattern, struct text *literal);

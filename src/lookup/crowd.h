@@ -1,0 +1,31 @@
+/*
+ * Patterns that have the same literal start or end, or like `*word*` have none, cover the same interval, so
+ * their group's order cannot tell them apart. Many such are a crowd, which stands in the group as one member.
+ *
+ * A crowd files each pattern under a clue: a few of its literal bytes, which few of the others have. A text
+ * can fit only the patterns whose clue it contains.
+ */
+#pragma once
+
+#include "lookup/lineup.h"
+
+/* Replaces each crowd's intervals by one, whose row is of ROLE_GROUP. Uses the builder's pairs and heap. */
+bool crowds_form(struct group_builder *builder, struct lineup *lineup);
+
+/* The offsets of the rows that have one clue, in table order. */
+struct suspects {
+    const uint64_t *rows;
+    size_t count;
+    size_t clue;
+};
+
+/* One thread's. Zeroed, it is ready. */
+struct crowd_search {
+    struct buffer found; /* of `struct suspects` */
+    struct buffer seen;  /* a flag for each clue, all clear between searches */
+};
+
+/* Finds the suspects of each clue that a padded text contains, once. */
+bool crowd_search(struct crowd_search *search, const struct table *table, const struct row *crowd,
+                  struct text text, struct error *error);
+void crowd_search_release(struct crowd_search *search);
