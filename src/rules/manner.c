@@ -102,7 +102,7 @@ struct cell *manner_cut_lines(const struct manner *manner, struct batch *batch)
         const char *end = memchr(start, wanted, (size_t)(stop - start));
         end = end ? end : stop;
         cells[i] = cell_of(without_return(manner, text_between(start, end)), CELL_TEXT);
-        start = end + 1;
+        start = end + (end < stop);
     }
     return cells;
 }
