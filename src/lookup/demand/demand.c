@@ -16,7 +16,6 @@
 #include "source/database/database.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* The memo's share of the budget. The standing edition is about as big, and two may overlap. */
 enum { MEMO_SHARES = 4 };
@@ -113,32 +112,11 @@ static bool are_true_misses(const struct memo *memo, const struct edition *editi
 /* What a batch needs of the memo. */
 struct order {
     const struct key *keys;
-    uint32_t *records; /* that are sought, by their keys' bytes */
-    size_t *numbers;   /* of their keys in the memo */
+    size_t *numbers; /* of the keys that are sought */
     size_t count;
     struct portion fresh; /* the keys that it was the first to ask for */
     bool may_retry;       /* a connection that was lost while idle shows that only when it is used */
 };
-
-static int compare_keys(const void *left, const void *right, void *context)
-{
-    const struct key *keys = context;
-    return text_compare(key_text(keys[*(const uint32_t *)left]), key_text(keys[*(const uint32_t *)right]));
-}
-
-/* A server sorts the keys to search its index, unless they come so. Here that holds up no other batch. */
-static bool order_init(struct order *order, struct batch *batch, const struct key *keys)
-{
-    *order = (struct order){keys, batch_array(batch, batch->count, sizeof *order->records)};
-    if (!order->records || !(order->numbers = batch_array(batch, batch->count, sizeof *order->numbers)))
-        return false;
-    for (size_t i = 0; i < batch->count; i++) {
-        if (is_sought(batch, keys, i))
-            order->records[order->count++] = (uint32_t)i;
-    }
-    qsort_r(order->records, order->count, sizeof *order->records, compare_keys, (void *)keys);
-    return true;
-}
 
 static bool must_forget(const struct demand *demand)
 {
@@ -166,14 +144,17 @@ static bool tidy_up(struct demand *demand, struct order *order, struct error *er
 static bool enter_keys(struct demand *demand, struct batch *batch, struct order *order, struct error *error)
 {
     uint32_t *records = batch_array(batch, batch->count, sizeof *records);
-    if (!records)
+    if (!records || !(order->numbers = batch_array(batch, batch->count, sizeof *order->numbers)))
         return false;
     struct portion fresh = {records, text_set_count(&demand->memo.keys), 0};
-    for (size_t i = 0; i < order->count; i++) {
-        records[fresh.count] = order->records[i];
-        if (!memo_enter(&demand->memo, key_text(order->keys[order->records[i]]), &order->numbers[i], error))
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!is_sought(batch, order->keys, i))
+            continue;
+        size_t *number = &order->numbers[order->count++];
+        if (!memo_enter(&demand->memo, key_text(order->keys[i]), number, error))
             return false;
-        fresh.count += order->numbers[i] == fresh.first + fresh.count;
+        records[fresh.count] = (uint32_t)i;
+        fresh.count += *number == fresh.first + fresh.count;
     }
     demand->keys_fetched += fresh.count;
     order->fresh = fresh;
@@ -202,6 +183,8 @@ static bool place_order(struct demand *demand, struct batch *batch, struct order
     if (!ok)
         note_failure(demand, batch, error);
     pthread_mutex_unlock(&demand->lock);
+    if (ok)
+        fetcher_sort(&demand->fetcher, order->fresh, order->keys);
     if (!goes_alone)
         pthread_mutex_lock(&demand->connection);
     pthread_mutex_unlock(&demand->entrance);
@@ -241,6 +224,7 @@ static struct edition *provide(struct demand *demand, const struct binding *bind
 {
     const struct fetcher *fetcher = &demand->fetcher;
     struct haul haul = {0};
+    *order = (struct order){order->keys};
     *error = (struct error){0};
     bool ok = place_order(demand, batch, order, error) &&
               fetcher_fetch(fetcher, binding, batch, order->fresh, &haul, error);
@@ -277,9 +261,7 @@ bool demand_match(struct demand *demand, struct matcher *matcher, const struct b
     if (served)
         return true;
 
-    struct order order;
-    if (!order_init(&order, batch, matcher->keys))
-        return false;
+    struct order order = {matcher->keys};
     struct error error; /* the batch's own may hold the fault that cut it short */
     edition_let_go(*held);
     if (!(*held = provide(demand, binding, batch, &order, &error)) && order.may_retry)

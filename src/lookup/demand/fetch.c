@@ -13,6 +13,8 @@
 #include "value/write.h"
 #include "value/zone.h"
 
+#include <stdlib.h>
+
 enum { MOST_SPELLINGS = 2 };
 
 /* The values that are sought in one key column. An empty one stands for any that cannot be spelt. */
@@ -156,6 +158,19 @@ static size_t most_keys(const struct fetcher *fetcher)
     size_t most = database_most_values(fetcher->source, lookup->keying.count);
     bool is_zoned = lookup_has_date_key(lookup) && lookup->plan->spellings[SIDE_TABLE].notation.zone;
     return MAX(most / (is_zoned ? MOST_SPELLINGS : 1), 1);
+}
+
+static int compare_keys(const void *left, const void *right, void *context)
+{
+    const struct key *keys = context;
+    return text_compare(key_text(keys[*(const uint32_t *)left]), key_text(keys[*(const uint32_t *)right]));
+}
+
+void fetcher_sort(const struct fetcher *fetcher, struct portion portion, const struct key *keys)
+{
+    for (size_t done = 0, most = most_keys(fetcher); done < portion.count; done += most)
+        qsort_r(portion.records + done, MIN(most, portion.count - done), sizeof *portion.records,
+                compare_keys, (void *)keys);
 }
 
 bool fetcher_land(const struct fetcher *fetcher, struct haul *haul)

@@ -15,7 +15,7 @@ struct fetcher {
 
 /* Keys that have no rows yet: those of a batch's `records`, which the memo numbers from `first`. */
 struct portion {
-    const uint32_t *records;
+    uint32_t *records;
     size_t first;
     size_t count;
 };
@@ -31,6 +31,9 @@ struct haul {
     size_t count;
 };
 
+/* Orders each query's records by their `keys`. A server would sort them otherwise, with the connection held.
+ */
+void fetcher_sort(const struct fetcher *fetcher, struct portion portion, const struct key *keys);
 /* Needs the connection, and not the lock. The last rows are left in the haul, which needs no connection. */
 bool fetcher_fetch(const struct fetcher *fetcher, const struct binding *binding, struct batch *batch,
                    struct portion keys, struct haul *haul, struct error *error);
