@@ -20,17 +20,22 @@ def convert(frame: Any, reads: Sequence[bool], tries_the_rest: bool, keeps_chunk
     """Exporting a column may copy it, and gives an object's address, so some keep only their names."""
     import polars
 
-    columns, converted = frame.get_columns(), frame.clone()
-    filler = polars.Series([None]).new_from_index(0, frame.height)
+    columns, converted, unwanted = frame.get_columns(), frame.clone(), []
+    for place, (column, is_read) in enumerate(zip(columns, reads)):
+        is_usable = (is_read or tries_the_rest) and column.dtype != polars.Object
+        if is_read and not is_usable:
+            raise Error(f"column {column.name!r} holds Python objects", "make them text", usage=True)
+        if not is_usable:
+            unwanted.append(place)
+    if not unwanted:
+        return converted
     read = list(compress(columns, reads))
     if keeps_chunks and _share_big_chunks(read):  # with nulls beside them, they would be copied into one
         filler = read[0].to_physical()
-    for place, (column, is_read) in enumerate(zip(columns, reads)):
-        is_usable = column.dtype != polars.Object
-        if is_read and not is_usable:
-            raise Error(f"column {column.name!r} holds Python objects", "make them text", usage=True)
-        if not (is_usable and (is_read or tries_the_rest)):
-            converted.replace_column(place, filler.alias(column.name))
+    else:
+        filler = polars.Series([None]).new_from_index(0, frame.height)
+    for place in unwanted:
+        converted.replace_column(place, filler.alias(columns[place].name))
     return converted
 
 

@@ -3,6 +3,7 @@
 #include "arrow/builder.h"
 
 enum { BLOCK = 64, STOCK_BUFFER = 1, LONGEST_PICKED = PIECE_BYTES >> 16 };
+enum { NEAR_STOCK = 32 << 10, PICKS_AHEAD = 64 }; /* the values of a longer stock are fetched ahead */
 
 bool builder_suits_stock(const struct builder *builder)
 {
@@ -93,11 +94,17 @@ bool builder_pick(struct builder *piece, struct share *stock, const uint32_t *pi
     return ok;
 }
 
-static ALWAYS_INLINE void pick_values(char *to, const char *values, size_t width, const uint32_t *picks,
-                                      size_t count)
+static ALWAYS_INLINE void pick_values(char *to, const struct builder *piece, size_t width)
 {
+    const struct ArrowArray *stock = &piece->stock->array;
+    const char *values = stock->buffers[1];
+    const uint32_t *picks = piece->picks;
+    const size_t count = piece->length;
+    const size_t fetching = stock->length > NEAR_STOCK ? count - MIN(count, PICKS_AHEAD) : 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
+        if (i < fetching)
+            prefetch_far(values + picks[i + PICKS_AHEAD] * width);
         const char *value = values + picks[i] * width;
         if (width == sizeof(uint64_t))
             word_store_far(to + i * width, word_load(value));
@@ -110,25 +117,24 @@ static ALWAYS_INLINE void pick_values(char *to, const char *values, size_t width
 
 void builder_fill_picks(char *to, const struct builder *piece)
 {
-    const char *values = piece->stock->array.buffers[1];
     switch (piece->type->width) {
     case sizeof(uint8_t):
-        pick_values(to, values, sizeof(uint8_t), piece->picks, piece->length);
+        pick_values(to, piece, sizeof(uint8_t));
         break;
     case sizeof(uint16_t):
-        pick_values(to, values, sizeof(uint16_t), piece->picks, piece->length);
+        pick_values(to, piece, sizeof(uint16_t));
         break;
     case sizeof(uint32_t):
-        pick_values(to, values, sizeof(uint32_t), piece->picks, piece->length);
+        pick_values(to, piece, sizeof(uint32_t));
         break;
     case sizeof(uint64_t):
-        pick_values(to, values, sizeof(uint64_t), piece->picks, piece->length);
+        pick_values(to, piece, sizeof(uint64_t));
         break;
     case sizeof(struct view):
-        pick_values(to, values, sizeof(struct view), piece->picks, piece->length);
+        pick_values(to, piece, sizeof(struct view));
         break;
     default:
-        pick_values(to, values, piece->type->width, piece->picks, piece->length);
+        pick_values(to, piece, piece->type->width);
     }
     far_stores_end();
 }

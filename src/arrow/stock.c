@@ -117,7 +117,9 @@ bool stock_show(struct stock *stock, const struct outline *outline, struct error
         if (!shelf->values || outline->made[i].type->layout != LAYOUT_VIEWS)
             continue;
         share_let_go(shelf->shown);
-        if (!(shelf->shown = conceal(stock, &shelf->values->array, error)))
+        shelf->shown = count == stock->roll.count ? share_hold(shelf->values)
+                                                  : conceal(stock, &shelf->values->array, error);
+        if (!shelf->shown)
             return false;
     }
     stock->shown_count = count;

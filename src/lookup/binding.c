@@ -74,7 +74,7 @@ bool binding_init(struct binding *binding, const struct lookup *lookup, const st
     return true;
 }
 
-bool binding_settle(struct binding *binding, struct lookahead *records, struct error *error)
+static bool settle_comparands(struct binding *binding, struct lookahead *records, struct error *error)
 {
     const struct lookup *lookup = binding->lookup;
     binding->keying.seed = lookup->keying.seed; /* a saved index brings its own */
@@ -89,6 +89,12 @@ bool binding_settle(struct binding *binding, struct lookahead *records, struct e
             !proof_start(comparand, records, error))
             return false;
     }
+    return true;
+}
+
+static bool settle_limit(struct binding *binding, struct error *error)
+{
+    const struct lookup *lookup = binding->lookup;
     const struct constraint *as_of = lookup->indexed;
     const char *within = options_text(lookup->plan->options, OPTION_WITHIN);
     bool measures = within || lookup->plan->direction == DIRECTION_NEAREST;
@@ -102,6 +108,13 @@ bool binding_settle(struct binding *binding, struct lookahead *records, struct e
     }
     binding->has_limit = within != NULL;
     return !within || distance_read(as_of->scale.type, text_of(within), &binding->limit, error);
+}
+
+bool binding_settle(struct binding *binding, struct lookahead *records, struct error *error)
+{
+    if (!binding->is_settled)
+        binding->is_settled = settle_comparands(binding, records, error) && settle_limit(binding, error);
+    return binding->is_settled;
 }
 
 bool binding_describe(const struct binding *binding, struct batch *batch, size_t record, struct buffer *out)

@@ -10,11 +10,12 @@ struct binding {
     struct comparand *comparands; /* of the keys, then of the constraints */
     size_t count;
     struct keying keying;
+    bool is_settled;
     bool has_limit; /* --within */
     struct value limit;
     /* Each is NULL, or may answer in place of the index; the matcher then has no keys. */
     struct recall *recall;
-    struct merit *hunch;
+    struct hunch *hunch;
 };
 
 /* Finds the conditions' columns in `schema`, which starts with those of `input`. The lookup need not be
@@ -24,7 +25,7 @@ bool binding_init(struct binding *binding, const struct lookup *lookup, const st
 
 /*
  * Once the lookup is loaded: takes its types, and the order of day and month that the first records prove.
- * With no `records`, each date has to prove its own.
+ * With no `records`, each date has to prove its own. Once that has succeeded, it is not done again.
  */
 bool binding_settle(struct binding *binding, struct lookahead *records, struct error *error);
 

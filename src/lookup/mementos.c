@@ -164,6 +164,10 @@ static ALWAYS_INLINE size_t search_width(const struct mementos *self, struct sta
         const size_t total = left;
         left = 0;
         for (size_t n = 0; n < total; n++) {
+            const size_t home = home_of(stamp_at(stamps, sought[n]), search.shift);
+            __builtin_prefetch(search.all + PEEK(search.places + home + distance));
+        }
+        for (size_t n = 0; n < total; n++) {
             const uint32_t i = strangers[unknown] = sought[left] = sought[n];
             const struct stamp stamp = stamp_at(stamps, i);
             const uint32_t place = PEEK(search.places + home_of(stamp, search.shift) + distance);

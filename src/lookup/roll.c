@@ -3,6 +3,8 @@
 /* What else lies in the table's region is aligned so, and shares no stretch with a row. */
 enum { MOST_SHIFT = 6 };
 
+enum { NEAR_STRETCHES = 64 << 10 }; /* so many numbers stay in the nearer caches */
+
 bool roll_init(struct roll *roll, const struct lookup *lookup, struct arena *arena, struct error *error)
 {
     const struct table *table = &lookup->table;
@@ -24,14 +26,20 @@ bool roll_init(struct roll *roll, const struct lookup *lookup, struct arena *are
     return true;
 }
 
+static inline const uint32_t *number_of(const struct roll *roll, const struct row *row)
+{
+    return roll->numbers + MIN(((uintptr_t)row - roll->start) >> roll->shift, roll->stretches);
+}
+
 bool roll_number(const struct roll *roll, const struct row *const *rows, size_t count, uint32_t *numbers)
 {
     const struct roll own = *roll;
     const struct row *miss_row = own.rows[0];
     size_t strays = 0;
+    for (size_t i = 0; own.stretches > NEAR_STRETCHES && i < count; i++)
+        prefetch_far(number_of(&own, rows[i]));
     for (size_t i = 0; i < count; i++) {
-        const size_t stretch = ((uintptr_t)rows[i] - own.start) >> own.shift;
-        const uint32_t number = own.numbers[MIN(stretch, own.stretches)];
+        const uint32_t number = *number_of(&own, rows[i]);
         strays += !number;
         strays -= rows[i] == miss_row;
         numbers[i] = number;

@@ -240,5 +240,6 @@ void lookup_step_release(struct lookup_step *step)
 {
     dynamic_release(&step->dynamic);
     recall_release(&step->recall);
+    hunch_release(&step->hunch);
     arena_release(&step->arena);
 }

@@ -16,7 +16,7 @@ struct lookup_step {
     struct lookup_columns columns;
     struct dynamic dynamic; /* zeroed unless the plan is */
     struct recall recall;
-    struct merit hunch;
+    struct hunch hunch;
     struct arena arena;
 
     /* The caller may set these before the run. */

@@ -164,6 +164,8 @@ static void *work(void *argument);
 /* Others join in only when there is a second chunk, so a small file costs no threads. */
 static void start_helpers(struct run *run)
 {
+    if (run->pipeline->threads == 1)
+        return;
     if (run->pipeline->shares_cpus || run->pipeline->threads > threads_allowed())
         run->reading.is_slow = run->finishing.is_slow = true;
     for (; run->started < run->pipeline->threads; run->started++) {

@@ -79,3 +79,24 @@ def test_a_few_records_get_what_they_would_among_many(options):
     many = keyway.enrich(records, table=table, **options).head(10)
     few = keyway.enrich(records.head(10), table=table, **options)
     assert few.schema == many.schema and few.equals(many)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_few_hits_in_a_big_table_are_all_found(threads):
+    """Most records miss, so a screen is put before the index. Then most hit, and it is taken away."""
+    rows = 140_000
+    table = pl.select(v=pl.int_range(rows)).with_columns(k=pl.format("key {}", "v"))
+    number = pl.int_range(3 * rows)
+    number = pl.when(number < rows).then(number * 7919 % (10 * rows)).otherwise(number % rows)
+    records = pl.select(n=number).with_columns(
+        k=pl.when(pl.col("n") % 50 == 0).then(pl.format(" key {}", "n")).otherwise(pl.format("key {}", "n"))
+    )
+    result = keyway.enrich(records, table=table, on="k", threads=threads)
+    assert result["v"].equals(records.select(pl.when(pl.col("n") < rows).then("n")).to_series())
+
+
+def test_strings_outlive_a_stock_whose_rows_were_all_picked():
+    values = ["the first of two long values", "the second of two long values"]
+    table = pl.DataFrame({"k": [1, 2], "v": values})
+    result = keyway.enrich(pl.DataFrame({"k": [1, 2, 3] * 30_000}), table=table, on="k")
+    assert result["v"].to_list() == [*values, None] * 30_000
