@@ -1,6 +1,7 @@
 #include "store/diff.h"
 
 #include "base/hash.h"
+#include "base/text_set.h"
 #include "store/packed.h"
 
 enum { EARLIER, LATER };
@@ -33,38 +34,37 @@ static bool align_columns(struct diff *diff, struct error *error)
     return ok;
 }
 
-/* Reads the side's next row into the cells, and finds the surplus of such rows: NULL after the last. */
-static bool read_row(struct diff *diff, struct diff_side *side, int64_t **surplus, struct error *error)
+/* Moves on to the side's next own row, and gives its line. */
+static uint64_t next_line(struct diff_side *side)
 {
-    *surplus = NULL;
-    if (side->next_span == spans_count(&side->own))
-        return true;
     const struct span *span = spans_items(&side->own) + side->next_span;
-    const struct cell *cells = row_finder_get(&side->finder, span->line + side->next_row, error);
-    if (!cells)
-        return false;
+    const uint64_t line = span->line + side->next_row;
     side->next_row = (side->next_row + 1) % span->count;
     side->next_span += !side->next_row;
+    return line;
+}
+
+static bool read_cells(struct diff *diff, struct diff_side *side, uint64_t line, struct error *error)
+{
+    const struct cell *cells = row_finder_get(&side->finder, line, error);
     for (size_t i = 1; i < diff->schema.count; i++)
         diff->cells[i] = cell_empty(CELL_NULL);
-    for (size_t i = 0; i < side->finder.version->schema.count; i++)
+    for (size_t i = 0; cells && i < side->finder.version->schema.count; i++)
         diff->cells[side->columns[i]] = cells[i];
+    return cells != NULL;
+}
 
-    diff->row.length = 0;
-    if (!packed_append_cells(&diff->row, diff->cells + 1, diff->schema.count - 1, error))
-        return false;
-    XXH128_hash_t hash = XXH3_128bits_withSeed(diff->row.data, diff->row.length, diff->seed);
-    size_t number = text_set_find(&diff->digests, (struct text){(const char *)&hash, sizeof hash});
-    if (number == NOT_IN_SET) {
-        char *kept = arena_take(&diff->arena, sizeof hash, error);
-        if (!kept ||
-            !text_set_add(&diff->digests, (struct text){memcpy(kept, &hash, sizeof hash), sizeof hash},
-                          &number, error) ||
-            !buffer_append(&diff->surpluses, &(int64_t){0}, sizeof(int64_t), error))
-            return false;
-    }
-    *surplus = BUFFER_ITEMS(&diff->surpluses, int64_t) + number;
-    return true;
+/* Rows are told apart by digests, so that none need be kept. */
+struct digests {
+    uint64_t seed;
+    struct text_set distinct;
+    struct buffer row;
+    struct arena arena;
+};
+
+static struct text digest_text(const XXH128_hash_t *digest)
+{
+    return (struct text){(const char *)digest, sizeof *digest};
 }
 
 static int sign_of(size_t side)
@@ -72,42 +72,62 @@ static int sign_of(size_t side)
     return side == LATER ? 1 : -1;
 }
 
-static bool count_rows(struct diff *diff, size_t side, struct error *error)
+static bool count_rows(struct diff *diff, size_t which, struct digests *digests, struct error *error)
 {
-    for (int64_t *surplus; read_row(diff, &diff->sides[side], &surplus, error); *surplus += sign_of(side)) {
-        if (!surplus) {
-            diff->sides[side].next_span = 0;
-            return true;
-        }
+    struct diff_side *side = &diff->sides[which];
+    const size_t count = side->own.row_count;
+    XXH128_hash_t *hashes = arena_array(&digests->arena, count, sizeof *hashes, error);
+    if (!hashes || !(side->contents = arena_array(&diff->arena, count, sizeof *side->contents, error)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        digests->row.length = 0;
+        if (!read_cells(diff, side, next_line(side), error) ||
+            !packed_append_cells(&digests->row, diff->cells + 1, diff->schema.count - 1, error))
+            return false;
+        hashes[i] = XXH3_128bits_withSeed(digests->row.data, digests->row.length, digests->seed);
     }
-    return false;
+    side->next_span = 0;
+    for (size_t i = 0; i < count; i++) {
+        text_set_prefetch(&digests->distinct, digest_text(&hashes[MIN(i + TEXTS_AHEAD, count - 1)]));
+        if (!text_set_add(&digests->distinct, digest_text(&hashes[i]), &side->contents[i], error))
+            return false;
+        diff->surpluses[side->contents[i]] += sign_of(which);
+    }
+    return true;
 }
 
 bool diff_init(struct diff *diff, const struct version *earlier, const struct version *later,
                struct error *error)
 {
-    *diff = (struct diff){.sides = {{.finder = {.version = earlier}}, {.finder = {.version = later}}},
-                          .seed = hash_seed()};
-    return align_columns(diff, error) &&
-           (diff->cells = arena_array(&diff->arena, diff->schema.count, sizeof *diff->cells, error)) &&
-           spans_subtract(&diff->sides[EARLIER].own, &earlier->spans, &later->spans, error) &&
-           spans_subtract(&diff->sides[LATER].own, &later->spans, &earlier->spans, error) &&
-           count_rows(diff, EARLIER, error) && count_rows(diff, LATER, error);
+    *diff = (struct diff){.sides = {{.finder = {.version = earlier}}, {.finder = {.version = later}}}};
+    struct spans *gone = &diff->sides[EARLIER].own, *come = &diff->sides[LATER].own;
+    struct digests digests = {hash_seed()};
+    bool ok = align_columns(diff, error) &&
+              (diff->cells = arena_array(&diff->arena, diff->schema.count, sizeof *diff->cells, error)) &&
+              spans_subtract(gone, &earlier->spans, &later->spans, error) &&
+              spans_subtract(come, &later->spans, &earlier->spans, error) &&
+              (diff->surpluses = arena_array(&diff->arena, gone->row_count + come->row_count,
+                                             sizeof *diff->surpluses, error)) &&
+              count_rows(diff, EARLIER, &digests, error) && count_rows(diff, LATER, &digests, error);
+    text_set_release(&digests.distinct);
+    buffer_release(&digests.row);
+    arena_release(&digests.arena);
+    return ok;
 }
 
 bool diff_next(struct diff *diff, const struct cell **cells, struct error *error)
 {
-    *cells = NULL;
-    while (!*cells && diff->side <= LATER) {
-        int64_t *surplus;
-        if (!read_row(diff, &diff->sides[diff->side], &surplus, error))
-            return false;
-        if (!surplus) {
-            diff->side++;
-        } else if (*surplus * sign_of(diff->side) > 0) {
+    for (*cells = NULL; diff->side <= LATER; diff->side++) {
+        struct diff_side *side = &diff->sides[diff->side];
+        while (side->next_span < spans_count(&side->own)) {
+            const uint64_t line = next_line(side);
+            int64_t *surplus = &diff->surpluses[*side->contents++];
+            if (*surplus * sign_of(diff->side) <= 0)
+                continue;
             *surplus -= sign_of(diff->side);
             diff->cells[0] = cell_of(diff->side == LATER ? TEXT("added") : TEXT("removed"), CELL_TEXT);
             *cells = diff->cells;
+            return read_cells(diff, side, line, error);
         }
     }
     return true;
@@ -120,9 +140,6 @@ void diff_release(struct diff *diff)
         spans_release(&diff->sides[side].own);
     }
     schema_release(&diff->schema);
-    text_set_release(&diff->digests);
-    buffer_release(&diff->surpluses);
-    buffer_release(&diff->row);
     arena_release(&diff->arena);
 }
 

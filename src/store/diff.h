@@ -1,13 +1,13 @@
 /* The rows that only one of two versions has, whatever their order. Columns align by name. */
 #pragma once
 
-#include "base/text_set.h"
 #include "store/scan.h"
 
 struct diff_side {
     struct row_finder finder;
     struct spans own; /* the rows that it does not share by their blocks */
     size_t *columns;  /* where each of its columns goes */
+    size_t *contents; /* a number for each own row from the next on, which equal rows share */
     size_t next_span;
     uint32_t next_row;
 };
@@ -17,11 +17,8 @@ struct diff {
     struct schema schema; /* "change", the later version's columns, and those that only the earlier has */
     struct diff_side sides[2];
     size_t side;
-    uint64_t seed;
-    struct text_set digests;
-    struct buffer surpluses; /* for each digest, how many more such rows the later version has */
+    int64_t *surpluses; /* for each content, how many more such rows the later version has */
     struct cell *cells;
-    struct buffer row;
     struct arena arena;
 };
 

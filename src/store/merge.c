@@ -26,51 +26,81 @@ struct search {
     struct buffer departures;
 };
 
-bool merge_add(struct merge *merge, struct text row, struct key key, struct error *error)
+bool merge_add(struct merge *merge, const struct text *rows, const struct key *keys, size_t count,
+               struct error *error)
 {
-    struct arrival arrival = {0};
-    return text_set_keep(&merge->keys, key_text(key), &arrival.key, &merge->arena, error) &&
-           text_set_keep(&merge->contents, row, &arrival.content, &merge->arena, error) &&
-           buffer_append(&merge->arrivals, &arrival, sizeof arrival, error);
-}
-
-static bool find_content(const struct merge *merge, struct batch *batch, size_t record, struct buffer *row,
-                         size_t *content)
-{
-    row->length = 0;
-    for (size_t column = 0; column < batch->width; column++) {
-        const struct cell *cells = batch_cells(batch, column);
-        if (!cells || !packed_append(row, cells[record], batch->error))
+    struct arrival *arrivals = buffer_extend(&merge->arrivals, count * sizeof *arrivals, error);
+    for (size_t i = 0; arrivals && i < count; i++) {
+        const size_t ahead = MIN(i + TEXTS_AHEAD, count - 1);
+        text_set_prefetch(&merge->keys, key_text(keys[ahead]));
+        text_set_prefetch(&merge->contents, rows[ahead]);
+        arrivals[i] = (struct arrival){0};
+        if (!text_set_keep(&merge->keys, key_text(keys[i]), &arrivals[i].key, &merge->arena, error) ||
+            !text_set_keep(&merge->contents, rows[i], &arrivals[i].content, &merge->arena, error))
             return false;
     }
-    *content = text_set_find(&merge->contents, buffer_text(row));
+    return arrivals != NULL;
+}
+
+/* Some of a batch's records, with a text of each and that text's number in a set. */
+struct picks {
+    size_t *records;
+    struct text *texts;
+    size_t *numbers;
+    size_t count;
+};
+
+/* Leaves the picks that the message replaces, and lists them. */
+static void find_keys(const struct search *search, const struct batch *batch, const struct key *keys,
+                      struct picks *picks, struct departure *found)
+{
+    size_t selected = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        picks->records[selected] = i;
+        picks->texts[selected] = key_text(keys[i]);
+        selected += batch->records[i].fate == FATE_MAIN && keys[i].data;
+    }
+    text_set_find_all(&search->merge->keys, picks->texts, selected, picks->numbers);
+    for (size_t i = 0; i < selected; i++) {
+        if (picks->numbers[i] == NOT_IN_SET && search->selection.keying.count)
+            continue;
+        found[picks->count] = (struct departure){batch_line(batch, picks->records[i]), picks->numbers[i]};
+        picks->records[picks->count++] = picks->records[i];
+    }
+}
+
+static bool find_contents(const struct merge *merge, struct batch *batch, const struct picks *picks,
+                          struct departure *found)
+{
+    const struct cell **columns = batch_array(batch, batch->width, sizeof(struct cell *));
+    for (size_t column = 0; column < batch->width; column++) {
+        if (!columns || !(columns[column] = batch_cells(batch, column)))
+            return false;
+    }
+    for (size_t i = 0; i < picks->count; i++) {
+        if (!(picks->texts[i] = packed_record(columns, batch->width, picks->records[i], batch)).data)
+            return false;
+    }
+    text_set_find_all(&merge->contents, picks->texts, picks->count, picks->numbers);
+    for (size_t i = 0; i < picks->count; i++)
+        found[i].content = picks->numbers[i];
     return true;
 }
 
-static bool search_apply(struct step *step, void *row, struct batch *batch, struct flow flow)
+static bool search_apply(struct step *step, void *state, struct batch *batch, struct flow flow)
 {
+    (void)state;
     struct search *search = (struct search *)step;
     const struct key *keys = selection_apply(&search->selection, batch);
     struct departure *found = keys ? batch_array(batch, batch->count, sizeof *found) : NULL;
-    size_t count = 0;
-    for (size_t i = 0; found && i < batch->count; i++) {
-        if (batch->records[i].fate != FATE_MAIN || !keys[i].data)
-            continue;
-        size_t key = text_set_find(&search->merge->keys, key_text(keys[i]));
-        if (key == NOT_IN_SET && search->selection.keying.count)
-            continue;
-        found[count] = (struct departure){.line = batch_line(batch, i), .key = key};
-        if (!find_content(search->merge, batch, i, row, &found[count++].content))
-            return false;
-    }
-    return found && flow_take_turn(flow) &&
-           buffer_append(&search->departures, found, count * sizeof *found, batch->error);
-}
-
-static void search_stop(struct step *step, void *row)
-{
-    (void)step;
-    buffer_release(row);
+    struct picks picks = {0};
+    if (!found || !(picks.records = batch_array(batch, batch->count, sizeof *picks.records)) ||
+        !(picks.texts = batch_array(batch, batch->count, sizeof *picks.texts)) ||
+        !(picks.numbers = batch_array(batch, batch->count, sizeof *picks.numbers)))
+        return false;
+    find_keys(search, batch, keys, &picks, found);
+    return (!picks.count || find_contents(search->merge, batch, &picks, found)) && flow_take_turn(flow) &&
+           buffer_append(&search->departures, found, picks.count * sizeof *found, batch->error);
 }
 
 static bool search_table(struct search *search, const struct version *old, const struct options *options,
@@ -170,7 +200,7 @@ static bool write_rows(struct merge *merge, const struct search *search, const s
 bool merge_apply(struct merge *merge, const struct version *old, const struct options *options,
                  unsigned threads, struct draft *draft, struct version_entry *entry, struct error *error)
 {
-    static const struct step_operations operations = {search_apply, sizeof(struct buffer), search_stop};
+    static const struct step_operations operations = {search_apply, 0, NULL};
     struct search search = {.step = {.operations = &operations}, .merge = merge};
     bool ok = search_table(&search, old, options, threads, &merge->arena, error) &&
               keep_identical(merge, &search.departures, error) &&

@@ -19,8 +19,9 @@ struct merge {
     struct buffer arrivals;   /* the message's rows, in order */
 };
 
-/* Copies a packed row of the message, and its key. */
-bool merge_add(struct merge *merge, struct text row, struct key key, struct error *error);
+/* Copies packed rows of the message, and their keys. */
+bool merge_add(struct merge *merge, const struct text *rows, const struct key *keys, size_t count,
+               struct error *error);
 
 /* Adds the old version's rows, so changed, to the draft, and counts what was added and removed. */
 bool merge_apply(struct merge *merge, const struct version *old, const struct options *options,

@@ -1,28 +1,34 @@
 /* A row held in memory as bytes that are equal exactly when the rows are. No part of the store's format. */
 #pragma once
 
-#include "batch/cell.h"
+#include "batch/batch.h"
 #include "store/varint.h"
+
+static inline char *packed_put(char *at, struct cell cell)
+{
+    *at = (char)cell.kind;
+    return mempcpy(varint_put(at + 1, cell.length), cell.data, cell.length);
+}
 
 static inline bool packed_append(struct buffer *row, struct cell cell, struct error *error)
 {
     char *start = buffer_reserve(row, 1 + LONGEST_VARINT + cell.length, error);
-    if (!start)
-        return false;
-    *start = (char)cell.kind;
-    row->length +=
-        (size_t)((char *)mempcpy(varint_put(start + 1, cell.length), cell.data, cell.length) - start);
-    return true;
+    if (start)
+        row->length += (size_t)(packed_put(start, cell) - start);
+    return start != NULL;
 }
 
-/* Appends cell `record` of each of `width` columns. */
-static inline bool packed_append_record(struct buffer *row, const struct cell *const *columns, size_t width,
-                                        size_t record, struct error *error)
+/* Cell `record` of each of `width` columns, in the batch's arena. Without data if memory runs out. */
+static inline struct text packed_record(const struct cell *const *columns, size_t width, size_t record,
+                                        struct batch *batch)
 {
-    bool ok = true;
-    for (size_t column = 0; ok && column < width; column++)
-        ok = packed_append(row, columns[column][record], error);
-    return ok;
+    size_t most = 0;
+    for (size_t column = 0; column < width; column++)
+        most += 1 + LONGEST_VARINT + columns[column][record].length;
+    char *start = arena_take(&batch->arena, most, batch->error), *end = start;
+    for (size_t column = 0; start && column < width; column++)
+        end = packed_put(end, columns[column][record]);
+    return (struct text){start, start ? (size_t)(end - start) : 0};
 }
 
 static inline bool packed_append_cells(struct buffer *row, const struct cell *cells, size_t width,
