@@ -237,6 +237,14 @@ def patterns(m: Making) -> pl.DataFrame:
     )
 
 
+def revised_customers(m: Making) -> pl.DataFrame:
+    """In another order, and with a tenth of the addresses changed."""
+    rows = m.read("customers.csv").sample(fraction=1, shuffle=True, seed=1)
+    return rows.with_columns(
+        pl.when(pl.int_range(pl.len()) % 10 == 0).then(pl.col("email") + ".new").otherwise("email")
+    )
+
+
 def huge(m: Making) -> None:
     """Orders, then a hole that takes the file to 10 GB without filling the disk."""
     with m.target.open("wb") as file:
@@ -340,6 +348,7 @@ RECIPES: dict[str, Recipe] = {
     "calibrations.csv": calibrations,
     "discounts.csv": discounts,
     "requests.csv": requests,
+    "revised_customers.csv": revised_customers,
     "patterns.csv": patterns,
     "few_patterns.csv": lambda m: m.read("patterns.csv", 100),
 }

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
@@ -14,13 +15,23 @@ from .runner import CommandError, Result, Runner
 
 TABLE = "customers.csv"
 LOAD = f"table load t {TABLE}"
+MESSAGE = "revised_customers.csv"
+CREATE = f"CREATE TABLE t AS FROM {duck(TABLE)}"
+# DuckDB's MERGE is slower.
+REPLACE = (
+    f"BEGIN; CREATE TEMP TABLE m AS FROM {duck(MESSAGE)}; "
+    "DELETE FROM t WHERE customer_id IN (SELECT customer_id FROM m); INSERT INTO t FROM m; COMMIT"
+)
+COMPARE = "COPY ((FROM t EXCEPT ALL FROM u) UNION ALL (FROM u EXCEPT ALL FROM t)) TO '/dev/null'"
 AFRESH = Baseline("load and get", "")
 FULL = Baseline("a full load", "")
 
 JOBS = {
-    "store-load": Job(
-        LOAD, f"FROM {duck(TABLE)}", Faster(3), {"duckdb": f"CREATE TABLE t AS FROM {duck(TABLE)}"}
+    "store-load": Job(LOAD, f"FROM {duck(TABLE)}", Faster(3), {"duckdb": CREATE}),
+    "store-upsert": Job(
+        f"table load t {MESSAGE} --key customer_id", f"FROM {duck(MESSAGE)}", Faster(2), {"duckdb": REPLACE}
     ),
+    "store-diff": Job(f"table load t {MESSAGE}", "", Faster(2), {"duckdb": COMPARE}),
     "store-key": Job(LOAD, "", Faster(20), baseline=AFRESH),
     "store-key-1000": Job(LOAD, "", Faster(20), baseline=AFRESH),
     "store-criteria": Job(LOAD, "", Within(1), baseline=FULL),
@@ -53,15 +64,34 @@ class Trial:
         if text not in self.out.read_text():
             self.result.faults.append(f"keyway did not print {text!r}")
 
-    def load(self) -> None:
-        job = self.result.job
+    def duckdb(self, sql: str) -> list[str]:
+        return ["duckdb", str(self.folder / "t.duckdb"), "-c", sql]
+
+    def race(self, line: str, earlier_lines: Sequence[str] = (), earlier_sql: str = "") -> None:
+        """Each run starts afresh, from what the earlier commands make. keyway's output is left."""
         for _ in range(self.runner.runs):
             self.clear()
-            self.note("keyway", self.keyway(LOAD))
+            if self.runner.with_peers and earlier_sql:
+                self.runner.time(self.duckdb(earlier_sql), self.out)
             if self.runner.with_peers:
-                self.note("duckdb", ["duckdb", str(self.folder / "t.duckdb"), "-c", job.peers["duckdb"]])
+                self.note("duckdb", self.duckdb(self.result.job.peers["duckdb"]))
+            for earlier in earlier_lines:
+                self.runner.time(self.keyway(earlier), self.out)
+            self.note("keyway", self.keyway(line))
+
+    def check_rows(self) -> None:
         self.runner.time(self.keyway("table export t"), self.out)
-        if not check.is_right(self.out, job.truth):
+        if not check.is_right(self.out, self.result.job.truth):
+            self.result.faults.append("keyway's output differs")
+
+    def diff(self) -> None:
+        self.race(
+            "table diff t 1 2",
+            [LOAD, self.result.job.line],
+            f"{CREATE}; CREATE TABLE u AS FROM {duck(MESSAGE)}",
+        )
+        text, revised = self.out.read_text(), Path(MESSAGE).read_text().count(".new\n")
+        if (text.count("\nremoved,"), text.count("\nadded,"), text.count(".new\n")) != (revised,) * 3:
             self.result.faults.append("keyway's output differs")
 
     def key(self, earlier_changes: int) -> None:
@@ -105,7 +135,13 @@ def run(runner: Runner, name: str) -> Result:
         trial = Trial(runner, Path(folder), result)
         try:
             if name == "store-load":
-                trial.load()
+                trial.race(LOAD)
+                trial.check_rows()
+            elif name == "store-upsert":
+                trial.race(result.job.line, [LOAD], CREATE)
+                trial.check_rows()
+            elif name == "store-diff":
+                trial.diff()
             elif name == "store-criteria":
                 trial.criteria()
             else:
