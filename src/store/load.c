@@ -29,6 +29,11 @@ struct load {
     struct row_finder finder;
 };
 
+struct load_state {
+    struct block block;
+    struct buffer row;
+};
+
 /* The table's columns, holding only the selected records, whose keys move up with them. */
 static const struct cell **gather(const struct load *load, struct batch *batch, struct key *keys,
                                   size_t *count)
@@ -91,21 +96,10 @@ static bool check_types(const struct load *load, struct batch *batch)
     return true;
 }
 
-static const struct text *pack_rows(const struct cell *const *columns, size_t width, size_t count,
-                                    struct batch *batch)
-{
-    struct text *rows = batch_array(batch, count, sizeof *rows);
-    for (size_t i = 0; rows && i < count; i++) {
-        if (!(rows[i] = packed_record(columns, width, i, batch)).data)
-            return NULL;
-    }
-    return rows;
-}
-
 static bool load_apply(struct step *step, void *own, struct batch *batch, struct flow flow)
 {
     struct load *load = (struct load *)step;
-    struct block *block = own;
+    struct load_state *state = own;
     struct error *error = batch->error;
     if (!load->sources)
         return !batch->count || fail(error, "%s has no named columns", batch->stream->name);
@@ -125,22 +119,22 @@ static bool load_apply(struct step *step, void *own, struct batch *batch, struct
     bool ambiguous = false;
     for (size_t i = 0; load->watches_marks && !ambiguous && i < width; i++)
         ambiguous = message_is_ambiguous(columns[i], count);
-    if (!load->merges && !block_encode(block, columns, width, count, error))
-        return false;
-    const struct text *rows = NULL;
-    if ((block->data.length < LEAST_BLOCK_SIZE && !(rows = pack_rows(columns, width, count, batch))) ||
+    const struct text *copies =
+        load->merges ? merge_copy(&load->merge, columns, width, keys, count, batch) : NULL;
+    if (!(load->merges ? copies != NULL : block_encode(&state->block, columns, width, count, error)) ||
         !flow_take_turn(flow))
         return false;
 
     load->draft.version.convention.semicolons |= ambiguous;
     compare_with_old(load, columns, count);
     load->selected += count;
-    if (!rows)
-        return draft_add_block(&load->draft, block, error);
-    if (keys && load->merges)
-        return merge_add(&load->merge, rows, keys, count, error);
+    if (copies)
+        return merge_add(&load->merge, copies, count, error);
+    if (state->block.data.length >= LEAST_BLOCK_SIZE)
+        return draft_add_block(&load->draft, &state->block, error);
     for (size_t i = 0; i < count; i++) {
-        if (!draft_add_packed(&load->draft, rows[i], error))
+        if (!packed_fill(&state->row, columns, width, i, error) ||
+            !draft_add_packed(&load->draft, buffer_text(&state->row), error))
             return false;
     }
     return true;
@@ -149,7 +143,9 @@ static bool load_apply(struct step *step, void *own, struct batch *batch, struct
 static void load_stop(struct step *step, void *own)
 {
     (void)step;
-    buffer_release(&((struct block *)own)->data);
+    struct load_state *state = own;
+    buffer_release(&state->block.data);
+    buffer_release(&state->row);
 }
 
 static bool bind_columns(struct load *load, struct error *error)
@@ -186,7 +182,9 @@ static bool prepare(struct load *load, const struct stored_table *table, struct 
     load->same_so_far =
         exists && load->replaces_all && version_same_columns(&load->old, &load->draft.version);
     load->finder.version = &load->old;
-    return load->replaces_all || load->merges || draft_add_edited(&load->draft, &load->old, NULL, 0, error);
+    if (load->merges)
+        return merge_init(&load->merge, error);
+    return load->replaces_all || draft_add_edited(&load->draft, &load->old, NULL, 0, error);
 }
 
 static bool check_selected(const struct load *load, struct error *error)
@@ -237,7 +235,7 @@ static bool conclude(struct load *load, struct stored_table *table, struct versi
 bool load_message(struct stored_table *table, const struct load_order *order, struct version_entry *entry,
                   bool *changed, struct error *error)
 {
-    static const struct step_operations operations = {load_apply, sizeof(struct block), load_stop};
+    static const struct step_operations operations = {load_apply, sizeof(struct load_state), load_stop};
     struct load load = {.step = {.operations = &operations}, .order = order};
     struct step *steps[] = {&load.step};
     struct pipeline pipeline = {

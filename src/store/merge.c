@@ -4,7 +4,10 @@
 #include "store/packed.h"
 #include "store/scan.h"
 
-/* Keys and contents go by their numbers in the merge's sets. A departure's may be NOT_IN_SET. */
+/*
+ * A key goes by its number in the merge's set. A content is twice that for the key's first row, and for any
+ * other row one more than twice its number among the others. A departure's may be NOT_IN_SET.
+ */
 struct arrival {
     size_t key;
     size_t content;
@@ -26,81 +29,123 @@ struct search {
     struct buffer departures;
 };
 
-bool merge_add(struct merge *merge, const struct text *rows, const struct key *keys, size_t count,
-               struct error *error)
+bool merge_init(struct merge *merge, struct error *error)
+{
+    return region_init(&merge->region, NULL, error);
+}
+
+static struct text row_after_key(struct text key)
+{
+    const char *length = key.data + key.length;
+    return (struct text){length + sizeof(uint64_t), word_load(length)};
+}
+
+static struct text content_row(const struct merge *merge, size_t content)
+{
+    return content % 2 ? text_set_at(&merge->others, content / 2)
+                       : row_after_key(text_set_at(&merge->keys, content / 2));
+}
+
+const struct text *merge_copy(struct merge *merge, const struct cell *const *columns, size_t width,
+                              const struct key *keys, size_t count, struct batch *batch)
+{
+    size_t room = 0;
+    for (size_t i = 0; i < count; i++)
+        room += keys[i].length + sizeof(uint64_t) + packed_room(columns, width, i);
+    struct text *copies = batch_array(batch, count, sizeof *copies);
+    char *at = copies ? region_claim(&merge->region, room, batch->error) : NULL;
+    if (!at)
+        return NULL;
+    region_prefault(at, room);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = (struct text){at, keys[i].length};
+        at = mempcpy(at, keys[i].data, keys[i].length);
+        const uint64_t length = packed_put_record(at + sizeof length, columns, width, i).length;
+        at = (char *)mempcpy(at, &length, sizeof length) + length;
+    }
+    return copies;
+}
+
+bool merge_add(struct merge *merge, const struct text *keys, size_t count, struct error *error)
 {
     struct arrival *arrivals = buffer_extend(&merge->arrivals, count * sizeof *arrivals, error);
-    for (size_t i = 0; arrivals && i < count; i++) {
-        const size_t ahead = MIN(i + TEXTS_AHEAD, count - 1);
-        text_set_prefetch(&merge->keys, key_text(keys[ahead]));
-        text_set_prefetch(&merge->contents, rows[ahead]);
-        arrivals[i] = (struct arrival){0};
-        if (!text_set_keep(&merge->keys, key_text(keys[i]), &arrivals[i].key, &merge->arena, error) ||
-            !text_set_keep(&merge->contents, rows[i], &arrivals[i].content, &merge->arena, error))
+    for (size_t i = 0, key, other; arrivals && i < count; i++) {
+        const struct text later = keys[MIN(i + TEXTS_AHEAD, count - 1)];
+        text_set_prefetch(&merge->keys, later);
+        text_set_prefetch(&merge->others, row_after_key(later));
+        if (!text_set_add(&merge->keys, keys[i], &key, error))
             return false;
+        const struct text row = row_after_key(keys[i]), first = content_row(merge, 2 * key);
+        const bool is_other = row.data != first.data && !text_equal(row, first);
+        if (is_other && !text_set_add(&merge->others, row, &other, error))
+            return false;
+        arrivals[i] = (struct arrival){key, is_other ? 2 * other + 1 : 2 * key};
     }
     return arrivals != NULL;
 }
 
-/* Some of a batch's records, with a text of each and that text's number in a set. */
-struct picks {
-    size_t *records;
-    struct text *texts;
-    size_t *numbers;
-    size_t count;
-};
-
-/* Leaves the picks that the message replaces, and lists them. */
-static void find_keys(const struct search *search, const struct batch *batch, const struct key *keys,
-                      struct picks *picks, struct departure *found)
+static size_t find_content(const struct merge *merge, size_t key, struct text row)
 {
-    size_t selected = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        picks->records[selected] = i;
-        picks->texts[selected] = key_text(keys[i]);
-        selected += batch->records[i].fate == FATE_MAIN && keys[i].data;
-    }
-    text_set_find_all(&search->merge->keys, picks->texts, selected, picks->numbers);
-    for (size_t i = 0; i < selected; i++) {
-        if (picks->numbers[i] == NOT_IN_SET && search->selection.keying.count)
-            continue;
-        found[picks->count] = (struct departure){batch_line(batch, picks->records[i]), picks->numbers[i]};
-        picks->records[picks->count++] = picks->records[i];
-    }
+    if (key != NOT_IN_SET && text_equal(row, content_row(merge, 2 * key)))
+        return 2 * key;
+    const size_t other = text_set_find(&merge->others, row);
+    return other == NOT_IN_SET ? NOT_IN_SET : 2 * other + 1;
 }
 
-static bool find_contents(const struct merge *merge, struct batch *batch, const struct picks *picks,
-                          struct departure *found)
+/* Lists the selected records that the message replaces, and gives their departures, as yet without contents.
+ */
+static struct departure *find_keys(const struct search *search, struct batch *batch, size_t *records,
+                                   size_t *count)
 {
-    const struct cell **columns = batch_array(batch, batch->width, sizeof(struct cell *));
-    for (size_t column = 0; column < batch->width; column++) {
-        if (!columns || !(columns[column] = batch_cells(batch, column)))
-            return false;
-    }
-    for (size_t i = 0; i < picks->count; i++) {
-        if (!(picks->texts[i] = packed_record(columns, batch->width, picks->records[i], batch)).data)
-            return false;
-    }
-    text_set_find_all(&merge->contents, picks->texts, picks->count, picks->numbers);
-    for (size_t i = 0; i < picks->count; i++)
-        found[i].content = picks->numbers[i];
-    return true;
-}
-
-static bool search_apply(struct step *step, void *state, struct batch *batch, struct flow flow)
-{
-    (void)state;
-    struct search *search = (struct search *)step;
     const struct key *keys = selection_apply(&search->selection, batch);
     struct departure *found = keys ? batch_array(batch, batch->count, sizeof *found) : NULL;
-    struct picks picks = {0};
-    if (!found || !(picks.records = batch_array(batch, batch->count, sizeof *picks.records)) ||
-        !(picks.texts = batch_array(batch, batch->count, sizeof *picks.texts)) ||
-        !(picks.numbers = batch_array(batch, batch->count, sizeof *picks.numbers)))
+    struct text *texts = found ? batch_array(batch, batch->count, sizeof *texts) : NULL;
+    size_t *numbers = texts ? batch_array(batch, batch->count, sizeof *numbers) : NULL, selected = 0;
+    if (!numbers)
+        return NULL;
+    for (size_t i = 0; i < batch->count; i++) {
+        records[selected] = i;
+        texts[selected] = key_text(keys[i]);
+        selected += batch->records[i].fate == FATE_MAIN && keys[i].data;
+    }
+    text_set_find_all(&search->merge->keys, texts, selected, numbers);
+    for (size_t i = 0; i < selected; i++) {
+        if (numbers[i] == NOT_IN_SET && search->selection.keying.count)
+            continue;
+        found[*count] = (struct departure){batch_line(batch, records[i]), numbers[i]};
+        records[(*count)++] = records[i];
+    }
+    return found;
+}
+
+static bool search_apply(struct step *step, void *row, struct batch *batch, struct flow flow)
+{
+    struct search *search = (struct search *)step;
+    size_t *records = batch_array(batch, batch->count, sizeof *records), count = 0;
+    struct departure *found = records ? find_keys(search, batch, records, &count) : NULL;
+    const struct cell **columns = found ? batch_array(batch, batch->width, sizeof(struct cell *)) : NULL;
+    if (!columns)
         return false;
-    find_keys(search, batch, keys, &picks, found);
-    return (!picks.count || find_contents(search->merge, batch, &picks, found)) && flow_take_turn(flow) &&
-           buffer_append(&search->departures, found, picks.count * sizeof *found, batch->error);
+    for (size_t column = 0; count && column < batch->width; column++) {
+        if (!(columns[column] = batch_cells(batch, column)))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const size_t later = found[MIN(i + TEXTS_AHEAD, count - 1)].key;
+        for (size_t line = 0; later != NOT_IN_SET && line < 3; line++) /* most rows lie in so many */
+            prefetch_far(text_set_at(&search->merge->keys, later).data + 64 * line);
+        if (!packed_fill(row, columns, batch->width, records[i], batch->error))
+            return false;
+        found[i].content = find_content(search->merge, found[i].key, buffer_text(row));
+    }
+    return flow_take_turn(flow) &&
+           buffer_append(&search->departures, found, count * sizeof *found, batch->error);
+}
+
+static void search_stop(struct step *step, void *row)
+{
+    (void)step;
+    buffer_release(row);
 }
 
 static bool search_table(struct search *search, const struct version *old, const struct options *options,
@@ -126,15 +171,20 @@ static bool keep_identical(struct merge *merge, struct buffer *departures, struc
 {
     struct arrival *arrivals = BUFFER_ITEMS(&merge->arrivals, struct arrival);
     struct departure *all = BUFFER_ITEMS(departures, struct departure);
+    const size_t contents = 2 * MAX(text_set_count(&merge->keys), text_set_count(&merge->others));
+    const size_t arrival_count = BUFFER_COUNT(&merge->arrivals, struct arrival),
+                 count = BUFFER_COUNT(departures, struct departure);
     struct pairing {
         size_t offered, taken;
-    } *pairings = arena_array(&merge->arena, text_set_count(&merge->contents), sizeof *pairings, error);
+    } *pairings = arena_array(&merge->arena, contents, sizeof *pairings, error);
     if (!pairings)
         return false;
-    size_t arrival_count = BUFFER_COUNT(&merge->arrivals, struct arrival), left = 0;
+    size_t left = 0;
     for (size_t i = 0; i < arrival_count; i++)
         pairings[arrivals[i].content].offered++;
-    for (size_t i = 0; i < BUFFER_COUNT(departures, struct departure); i++) {
+    for (size_t i = 0; i < count; i++) {
+        const size_t later = all[MIN(i + TEXTS_AHEAD, count - 1)].content;
+        prefetch_far(&pairings[later == NOT_IN_SET ? 0 : later]);
         struct pairing *pairing = all[i].content == NOT_IN_SET ? NULL : &pairings[all[i].content];
         if (pairing && pairing->taken < pairing->offered)
             pairing->taken++;
@@ -170,7 +220,7 @@ static bool fill_places(struct merge *merge, const struct departure *departures,
         if (*first == NOT_IN_SET)
             continue;
         struct arrival *arrival = &arrivals[*first];
-        edits[i].row = text_set_at(&merge->contents, arrival->content);
+        edits[i].row = content_row(merge, arrival->content);
         arrival->placed = true;
         *first = arrival->next;
     }
@@ -191,8 +241,7 @@ static bool write_rows(struct merge *merge, const struct search *search, const s
               draft_add_edited(draft, old, edits, count, error);
     for (size_t i = 0; ok && i < BUFFER_COUNT(&merge->arrivals, struct arrival); i++) {
         const struct arrival *arrival = &BUFFER_ITEMS(&merge->arrivals, struct arrival)[i];
-        ok = arrival->placed ||
-             draft_add_packed(draft, text_set_at(&merge->contents, arrival->content), error);
+        ok = arrival->placed || draft_add_packed(draft, content_row(merge, arrival->content), error);
     }
     return ok;
 }
@@ -200,7 +249,7 @@ static bool write_rows(struct merge *merge, const struct search *search, const s
 bool merge_apply(struct merge *merge, const struct version *old, const struct options *options,
                  unsigned threads, struct draft *draft, struct version_entry *entry, struct error *error)
 {
-    static const struct step_operations operations = {search_apply, 0, NULL};
+    static const struct step_operations operations = {search_apply, sizeof(struct buffer), search_stop};
     struct search search = {.step = {.operations = &operations}, .merge = merge};
     bool ok = search_table(&search, old, options, threads, &merge->arena, error) &&
               keep_identical(merge, &search.departures, error) &&
@@ -215,6 +264,7 @@ void merge_release(struct merge *merge)
 {
     arena_release(&merge->arena);
     text_set_release(&merge->keys);
-    text_set_release(&merge->contents);
+    text_set_release(&merge->others);
+    region_release(&merge->region);
     buffer_release(&merge->arrivals);
 }

@@ -6,22 +6,28 @@
  */
 #pragma once
 
+#include "base/region.h"
 #include "base/text_set.h"
 #include "pipeline/pipeline.h"
 #include "store/draft.h"
 #include "store/selection.h"
 
-/* Zeroed, it is empty. */
+/* Zeroed, it can be released. */
 struct merge {
+    struct region region;   /* for each of the message's rows: its key, its length, and it, packed */
+    struct text_set keys;   /* each is followed by the first row that has it */
+    struct text_set others; /* the distinct rows that differ from the first with their key */
+    struct buffer arrivals; /* the message's rows, in order */
     struct arena arena;
-    struct text_set keys;
-    struct text_set contents; /* the distinct rows, packed */
-    struct buffer arrivals;   /* the message's rows, in order */
 };
 
-/* Copies packed rows of the message, and their keys. */
-bool merge_add(struct merge *merge, const struct text *rows, const struct key *keys, size_t count,
-               struct error *error);
+bool merge_init(struct merge *merge, struct error *error);
+/* From any thread: copies some of the message's rows. Gives the copies of their keys, in the batch's arena.
+ */
+const struct text *merge_copy(struct merge *merge, const struct cell *const *columns, size_t width,
+                              const struct key *keys, size_t count, struct batch *batch);
+/* Takes such copies, in the message's order. */
+bool merge_add(struct merge *merge, const struct text *keys, size_t count, struct error *error);
 
 /* Adds the old version's rows, so changed, to the draft, and counts what was added and removed. */
 bool merge_apply(struct merge *merge, const struct version *old, const struct options *options,

@@ -1,13 +1,14 @@
 /* A row held in memory as bytes that are equal exactly when the rows are. No part of the store's format. */
 #pragma once
 
-#include "batch/batch.h"
+#include "batch/cell.h"
 #include "store/varint.h"
 
+/* It may write into the padding. */
 static inline char *packed_put(char *at, struct cell cell)
 {
     *at = (char)cell.kind;
-    return mempcpy(varint_put(at + 1, cell.length), cell.data, cell.length);
+    return copy_padded(varint_put(at + 1, cell.length), cell.data, cell.length);
 }
 
 static inline bool packed_append(struct buffer *row, struct cell cell, struct error *error)
@@ -18,17 +19,32 @@ static inline bool packed_append(struct buffer *row, struct cell cell, struct er
     return start != NULL;
 }
 
-/* Cell `record` of each of `width` columns, in the batch's arena. Without data if memory runs out. */
-static inline struct text packed_record(const struct cell *const *columns, size_t width, size_t record,
-                                        struct batch *batch)
+/* Enough for cell `record` of each of `width` columns. */
+static inline size_t packed_room(const struct cell *const *columns, size_t width, size_t record)
 {
-    size_t most = 0;
+    size_t room = 0;
     for (size_t column = 0; column < width; column++)
-        most += 1 + LONGEST_VARINT + columns[column][record].length;
-    char *start = arena_take(&batch->arena, most, batch->error), *end = start;
-    for (size_t column = 0; start && column < width; column++)
+        room +=
+            1 + (columns[column][record].length < 128 ? 1 : LONGEST_VARINT) + columns[column][record].length;
+    return room;
+}
+
+static inline struct text packed_put_record(char *start, const struct cell *const *columns, size_t width,
+                                            size_t record)
+{
+    char *end = start;
+    for (size_t column = 0; column < width; column++)
         end = packed_put(end, columns[column][record]);
-    return (struct text){start, start ? (size_t)(end - start) : 0};
+    return text_between(start, end);
+}
+
+/* Replaces what the buffer holds. */
+static inline bool packed_fill(struct buffer *row, const struct cell *const *columns, size_t width,
+                               size_t record, struct error *error)
+{
+    char *start = buffer_reuse(row, packed_room(columns, width, record), error);
+    row->length = start ? packed_put_record(start, columns, width, record).length : 0;
+    return start != NULL;
 }
 
 static inline bool packed_append_cells(struct buffer *row, const struct cell *cells, size_t width,
