@@ -60,6 +60,7 @@ def test_too_many_candidates(keyway):
         ("low,high", "-{n},{n}", "{n}", "--between k=low..high --multiple first"),
         ("least", "{n}", "{n}", "--on 'k>=least' --multiple max"),
         ("k", "{n}", "{n}.5", "--as-of k"),
+        ("least,other", "{n},x", "{n}", "--on 'k>=least,k!=other' --multiple max"),
     ],
     ids=[
         "literal-prefixes",
@@ -69,6 +70,7 @@ def test_too_many_candidates(keyway):
         "nested-ranges",
         "inequality",
         "as-of",
+        "leftover",
     ],
 )
 def test_indexed_lookups_stay_within_the_candidate_limit(keyway, columns, row, record, options):
@@ -76,6 +78,13 @@ def test_indexed_lookups_stay_within_the_candidate_limit(keyway, columns, row, r
     keys = {record.format(n=n): n for n in range(0, 30000, 15)}
     result = keyway.enrich("k\n" + "".join(f"{key}\n" for key in keys), table, f"{options} --add v")
     assert result.out.splitlines() == ["k,v", *(f"{key},{n}" for key, n in keys.items())]
+
+
+@pytest.mark.parametrize(("policy", "best", "next_best"), [("min", 0, 1), ("max", 29999, 29998)])
+def test_an_order_ends_the_search_among_unequal_rows(keyway, policy, best, next_best):
+    table = "v\n" + "".join(f"{n * 7 % 30000}\n" for n in range(30000))
+    result = keyway.enrich("k\n" + f"5\n{best}\n" * 1000, table, f"--on 'k!=v' --add v --multiple {policy}")
+    assert result.out == "k,v\n" + f"5,{best}\n{best},{next_best}\n" * 1000
 
 
 def test_a_pattern_of_many_stars_ends(keyway):

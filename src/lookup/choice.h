@@ -73,7 +73,9 @@ bool chooser_consider(struct chooser *chooser, const struct row *const *rows, si
 /* Whether row `a` comes before row `b` under the policy. Sets `failed` if memory runs out. */
 bool chooser_prefers(struct chooser *chooser, size_t a, size_t b);
 
-/* The offsets of those rows, the preferred first, until the next such call. NULL if memory runs out. */
+/* The places of those rows, the preferred first, until the next such call. NULL if memory runs out. */
+uint64_t *chooser_rank(struct chooser *chooser, size_t count);
+/* The same, as their offsets. */
 uint64_t *chooser_sort(struct chooser *chooser, size_t count);
 
 /* The first added column in which two rows differ, or `added_count`. */

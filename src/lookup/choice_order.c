@@ -116,7 +116,7 @@ static int compare_preferred(const void *a, const void *b, void *chooser)
     return chooser_prefers(chooser, *(const uint64_t *)a, *(const uint64_t *)b) ? -1 : 1;
 }
 
-uint64_t *chooser_sort(struct chooser *chooser, size_t count)
+uint64_t *chooser_rank(struct chooser *chooser, size_t count)
 {
     uint64_t *order = slab_reuse(&chooser->order, chooser->lookup->table.region.budget, count * sizeof *order,
                                  chooser->error);
@@ -132,7 +132,13 @@ uint64_t *chooser_sort(struct chooser *chooser, size_t count)
     }
     if (!sorted)
         qsort_r(order, count, sizeof *order, compare_preferred, chooser);
-    for (size_t i = 0; i < count; i++)
+    return order;
+}
+
+uint64_t *chooser_sort(struct chooser *chooser, size_t count)
+{
+    uint64_t *order = chooser_rank(chooser, count);
+    for (size_t i = 0; order && i < count; i++)
         order[i] = table_offset(&chooser->lookup->table, chooser->rows[order[i]]);
     return order;
 }

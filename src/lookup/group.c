@@ -1,5 +1,6 @@
 /* The second half of building a group: from its rows in order to its ladder. */
 #include "lookup/crowd.h"
+#include "lookup/members.h"
 #include "lookup/shortlist.h"
 
 /* Which of two overlapping intervals is on top. */
@@ -137,22 +138,6 @@ static bool find_rungs(struct sweep *sweep, size_t count)
     return !sweep->chooser->failed;
 }
 
-/* Makes the members, and returns their root. */
-// NOLINTNEXTLINE(misc-no-recursion): log2(count) deep
-static struct member plant(struct member *members, const struct interval *intervals, size_t count,
-                           const struct plan *plan)
-{
-    if (!count)
-        return (struct member){.precedence = UINT64_MAX};
-    const size_t half = count / 2;
-    struct member left = plant(members, intervals, half, plan),
-                  right = plant(members + half + 1, intervals + half + 1, count - half - 1, plan),
-                  root = {intervals[half].low, intervals[half].high, .row = intervals[half].row};
-    root.reach = MAX(root.high, MAX(left.reach, right.reach));
-    root.precedence = MIN(member_precedence(&root, plan), MIN(left.precedence, right.precedence));
-    return members[half] = root;
-}
-
 const struct row *group_build(struct group_builder *builder, const struct row **rows, size_t count)
 {
     struct chooser *chooser = &builder->chooser;
@@ -181,11 +166,9 @@ const struct row *group_build(struct group_builder *builder, const struct row **
     struct group padded[1 + PADDING / sizeof(struct group)] = {
         {.member_count = count, .row_count = row_count}};
     if (sweep.walks) {
-        struct member *members = region_take(&chooser->cursor, count * sizeof *members, chooser->error);
+        const struct member *members = members_make(chooser, &lineup, rows);
         if (!members)
             return NULL;
-        region_prefault(members, count * sizeof *members);
-        plant(members, lineup.intervals, count, lookup->plan);
         padded->members = table_offset(table, members);
     }
     const struct ladder *ladder =

@@ -29,19 +29,19 @@ static inline size_t intervals_run_end(const struct interval *intervals, size_t 
 }
 
 /*
- * Sorted by `low`. Seen as a balanced tree rooted in the middle, `reach` is the highest point at or below
- * a node, and `precedence` the least that member_precedence gives there.
+ * Sorted by `low`, or with no indexed constraint by precedence. Seen as a balanced tree rooted in the middle,
+ * `reach` is the highest point at or below a node, and `best` the least precedence there.
  */
 struct member {
     uint64_t low, high, reach;
     uint64_t row;
-    uint64_t precedence;
+    uint64_t precedence, best; /* of the rows that match, the policy picks the least; see group_seeks_best */
 };
 
-/* Where table order decides among rows, the least of these wins. */
-static inline uint64_t member_precedence(const struct member *member, const struct plan *plan)
+/* Whether members have a precedence, so that a walk can leave out those that would lose. */
+static inline bool group_seeks_best(const struct lookup *lookup)
 {
-    return plan->multiple == MULTIPLE_LAST ? -member->row : member->row;
+    return plan_picks_one(lookup->plan) && (!lookup->indexed || lookup->indexed->kind == CONSTRAINT_RANGE);
 }
 
 struct group {

@@ -179,6 +179,12 @@ static inline size_t lookup_tiebreak_count(const struct lookup *lookup)
     return lookup->source->unordered && lookup->plan->multiple != MULTIPLE_ERROR ? lookup->added_count : 0;
 }
 
+/* Whether the policy picks the first or the last row that matches. */
+static inline bool lookup_goes_by_table_order(const struct lookup *lookup)
+{
+    return plan_picks_one(lookup->plan) && !lookup->sort_key_count && !lookup_tiebreak_count(lookup);
+}
+
 /* Whether even a row that matches alone has to be rewritten. */
 static inline bool lookup_rewrites_lone_rows(const struct lookup *lookup)
 {

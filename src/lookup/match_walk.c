@@ -13,7 +13,7 @@ struct walk {
     const struct row **found; /* has room for every row */
     size_t found_count;
     uint64_t narrowest;
-    uint64_t precedence; /* of the best row so far, if table order alone decides */
+    uint64_t precedence; /* of the best row so far */
     bool failed;
 };
 
@@ -33,20 +33,9 @@ static bool examine(struct walk *walk, uint64_t offset)
     return true;
 }
 
-static bool is_decided_by_table_order(const struct lookup *lookup)
-{
-    return plan_picks_one(lookup->plan) && !lookup->sort_key_count && !lookup_tiebreak_count(lookup);
-}
-
 static bool narrowest_wins(const struct lookup *lookup)
 {
     return lookup->indexed->kind == CONSTRAINT_NETWORK || lookup->indexed->kind == CONSTRAINT_PREFIX;
-}
-
-/* Where table order decides, the first or last of some rows to pass settles it among them. */
-static size_t in_turn(const struct lookup *lookup, size_t turn, size_t count)
-{
-    return lookup->plan->multiple == MULTIPLE_LAST ? count - 1 - turn : turn;
 }
 
 static void examine_crowd(struct walk *walk, const struct row *crowd)
@@ -58,8 +47,8 @@ static void examine_crowd(struct walk *walk, const struct row *crowd)
     for (size_t clue = 0; clue < BUFFER_COUNT(&search->found, struct suspects); clue++) {
         const struct suspects suspects = BUFFER_ITEMS(&search->found, struct suspects)[clue];
         for (size_t i = 0; i < suspects.count; i++) {
-            if (examine(walk, suspects.rows[in_turn(lookup, i, suspects.count)]) &&
-                is_decided_by_table_order(lookup))
+            const size_t at = lookup->plan->multiple == MULTIPLE_LAST ? suspects.count - 1 - i : i;
+            if (examine(walk, suspects.rows[at]) && lookup_goes_by_table_order(lookup))
                 break;
         }
     }
@@ -103,23 +92,21 @@ static void visit_holders(struct walk *walk, const struct member *members, size_
 static void seek_best_holder(struct walk *walk, const struct member *members, size_t count, uint64_t point)
 {
     const struct member *middle = &members[count / 2];
-    if (!count || middle->reach < point || members->low > point || middle->precedence >= walk->precedence)
+    if (!count || middle->reach < point || members->low > point || middle->best >= walk->precedence)
         return;
     const struct member *sides[] = {members, middle + 1};
     const size_t counts[] = {count / 2, count - count / 2 - 1};
-    bool first = counts[1] && sides[1][counts[1] / 2].precedence < sides[0][counts[0] / 2].precedence;
+    bool first = counts[1] && sides[1][counts[1] / 2].best < sides[0][counts[0] / 2].best;
     seek_best_holder(walk, sides[first], counts[first], point);
-    uint64_t own = member_precedence(middle, walk->lookup->plan);
-    if (own < walk->precedence && middle->low <= point && point <= middle->high && examine(walk, middle->row))
-        walk->precedence = own;
+    if (middle->precedence < walk->precedence && middle->low <= point && point <= middle->high &&
+        examine(walk, middle->row))
+        walk->precedence = middle->precedence;
     seek_best_holder(walk, sides[!first], counts[!first], point);
 }
 
 static void walk_intervals(struct walk *walk)
 {
-    /* A crowd has no place in table order. */
-    const bool seeks_best =
-        is_decided_by_table_order(walk->lookup) && walk->lookup->indexed->kind == CONSTRAINT_RANGE;
+    const bool seeks_best = group_seeks_best(walk->lookup);
     walk->narrowest = narrowest_wins(walk->lookup) ? UINT64_MAX : 0;
     const struct probe *probe = matcher_indexed_probe(walk->matcher);
     for (size_t side = 0; side < (probe->reversed ? 2 : 1); side++) {
@@ -178,13 +165,11 @@ static void walk_as_of(struct walk *walk)
                                               : walk->found_count - found_before;
 }
 
-/* With no ordering, members are in table order. */
 static void walk_all(struct walk *walk)
 {
-    const struct lookup *lookup = walk->lookup;
-    bool one_will_do = is_decided_by_table_order(lookup);
+    const bool one_will_do = group_seeks_best(walk->lookup);
     for (size_t i = 0; i < walk->member_count && !(one_will_do && walk->found_count); i++)
-        examine(walk, walk->members[in_turn(lookup, i, walk->member_count)].row);
+        examine(walk, walk->members[i].row);
 }
 
 /* The members that a record's walk will examine, if they are few and can be told beforehand. */
