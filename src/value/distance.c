@@ -45,10 +45,10 @@ static bool sum_is_positive(struct decimal terms[TERMS])
         if (terms[i].coefficient) {
             lowest = MIN(lowest, terms[i].exponent);
             highest = MAX(highest, terms[i].exponent);
-            wide |= terms[i].coefficient != (int64_t)terms[i].coefficient;
+            wide |= MAX(terms[i].coefficient, -terms[i].coefficient) >= powers_of_ten[WORD_DIGITS];
         }
     }
-    if (wide || highest - lowest > WORD_DIGITS)
+    if (wide || highest - lowest >= WORD_DIGITS)
         return sum_is_positive_slowly(terms, lowest, highest);
     __int128 sum = 0;
     for (int i = 0; i < TERMS; i++)

@@ -233,11 +233,14 @@ struct decimal number_decimal(const struct value *value)
     uint64_t magnitude = negative ? ZERO_HEAD - value->head : value->head - ZERO_HEAD;
     __int128 digits = (magnitude & ((UINT64_C(1) << EXPONENT_SHIFT) - 1)) >> 1;
     int exponent = (int)(magnitude >> EXPONENT_SHIFT) - EXPONENT_BIAS - HEAD_DIGITS;
+    const uint64_t flip = -(uint64_t)negative;
     if (magnitude & 1) {
-        uint64_t flip = -(uint64_t)negative;
         digits = digits * powers_of_ten[WORD_DIGITS - HEAD_DIGITS] + (value->rest.high ^ flip);
+        exponent -= WORD_DIGITS - HEAD_DIGITS;
+    }
+    if (magnitude & 1 && value->rest.low != flip) {
         digits = digits * powers_of_ten[WORD_DIGITS] + (value->rest.low ^ flip);
-        exponent -= NUMBER_DIGITS - HEAD_DIGITS;
+        exponent -= WORD_DIGITS;
     }
     return (struct decimal){negative ? -digits : digits, exponent};
 }

@@ -23,5 +23,5 @@ struct decimal {
     int exponent;
 };
 
-/* The coefficient has 15 digits under an even head (or is zero), and NUMBER_DIGITS under an odd one. */
+/* The coefficient is zero, or has the fewest of 15, 19 and NUMBER_DIGITS digits that hold it. */
 struct decimal number_decimal(const struct value *value);

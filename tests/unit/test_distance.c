@@ -25,6 +25,10 @@ TEST(numbers_of_any_scale)
     assert_false(within(TYPE_NUMBER, "-1e-900", "1e900", "1e900"));
     assert_true(within(TYPE_NUMBER, "-1152921504606846977", "-1152921504606846976", "1"));
     assert_false(within(TYPE_NUMBER, "1152921504606846976", "1152921504606846978", "1"));
+    assert_true(within(TYPE_NUMBER, "0.30000000000000004", "0.80000000000000004", "0.5"));
+    assert_false(within(TYPE_NUMBER, "0.30000000000000004", "0.80000000000000005", "0.5"));
+    assert_false(
+        prefers_low(TYPE_NUMBER, "-9999999999999999999", "9999999999999999999", "9.999999999999999999"));
     assert_true(prefers_low(TYPE_NUMBER, "0.1", "0.2", "0.3"));
     assert_true(prefers_low(TYPE_NUMBER, "-1e900", "0", "1e900"));
     assert_false(prefers_low(TYPE_NUMBER, "-1e900", "1e-900", "1e900"));

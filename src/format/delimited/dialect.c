@@ -61,8 +61,13 @@ bool field_unquote(struct text field, struct text *value, struct arena *arena, s
     if (!copy)
         return false;
     while (from < end) {
-        *out++ = *from;
-        from += *from == '"' ? 2 : 1;
+        const lanes bytes = lanes_load(from);
+        const size_t held = MIN((size_t)(end - from), (size_t)LANES);
+        const unsigned quotes = lanes_mask((lanes)(bytes == '"')) & ((1u << held) - 1);
+        const size_t taken = quotes ? (size_t)__builtin_ctz(quotes) + 1 : held;
+        memcpy(out, &bytes, LANES);
+        out += taken;
+        from += taken + (quotes != 0);
     }
     *value = text_between(copy, out);
     return true;

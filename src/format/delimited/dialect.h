@@ -44,7 +44,7 @@ static inline const char *field_after(const struct dialect *dialect, const char 
 const char *field_find_end(const struct dialect *dialect, const char *start, struct window window,
                            enum flaw *flaw);
 
-/* The value of a field that starts with a quote. It is in `arena` if quotes were doubled. */
+/* The value of a padded field that starts with a quote. It is in `arena` if quotes were doubled. */
 bool field_unquote(struct text field, struct text *value, struct arena *arena, struct error *error);
 
 /* The next line end, whatever quotes there are. */
