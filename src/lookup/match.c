@@ -21,13 +21,18 @@ enum pick matcher_pick_side(const struct binding *binding, const struct value *v
     return backward ? PICK_BEFORE : PICK_AFTER;
 }
 
+static bool measures_distance(const struct binding *binding)
+{
+    return binding->has_limit || binding->lookup->plan->direction == DIRECTION_NEAREST;
+}
+
 static uint64_t as_of_payload(const struct binding *binding, const struct pair *rung, uint64_t point,
                               const struct value *value)
 {
     const struct plan *plan = binding->lookup->plan;
     bool is_equal = rung->key == point;
     const struct pair *before = rung - (is_equal & plan->strict), *after = rung + !(is_equal & !plan->strict);
-    if (!binding->has_limit && plan->direction != DIRECTION_NEAREST)
+    if (!measures_distance(binding))
         return (plan->direction == DIRECTION_BACKWARD ? before : after)->payload;
     enum pick pick = matcher_pick_side(
         binding, value, plan->direction != DIRECTION_FORWARD && before->payload ? before->key : POINT_NONE,
@@ -64,6 +69,11 @@ static bool climb_ladders(struct matcher *matcher, struct batch *batch)
     }
 
     const bool is_as_of = lookup->indexed->kind == CONSTRAINT_AS_OF;
+    const struct scale *scale = &lookup->indexed->scale;
+    for (size_t i = 0; is_as_of && scale->ladder && measures_distance(matcher->binding) && i < count; i++) {
+        if (matcher->rungs[0][i])
+            scale_prefetch(scale, table, matcher->rungs[0][i]->key);
+    }
     for (size_t i = 0; i < count; i++) {
         const struct pair *rung = matcher->rungs[0][i];
         uint64_t payload = !rung ? 0

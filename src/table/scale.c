@@ -167,3 +167,11 @@ struct value scale_value(const struct scale *scale, const struct table *table, u
 {
     return scale->ladder ? value_at(scale, table, (point - FIRST_POINT) / 2) : (struct value){.head = point};
 }
+
+void scale_prefetch(const struct scale *scale, const struct table *table, uint64_t point)
+{
+    const struct value *ranked =
+        (const struct value *)table_at(table, scale->ranked) + MIN((point - FIRST_POINT) / 2, scale->count);
+    prefetch_far(ranked);
+    prefetch_far((const char *)(ranked + 2) - 1);
+}

@@ -30,3 +30,5 @@ void scale_place(const struct scale *scale, const struct table *table, const str
 
 /* The table's value at one of its points. Not for text, which has no distances. */
 struct value scale_value(const struct scale *scale, const struct table *table, uint64_t point);
+/* Starts to fetch what that will read for a rung's point, which may be an end, and for the next one. */
+void scale_prefetch(const struct scale *scale, const struct table *table, uint64_t point);
