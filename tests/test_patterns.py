@@ -64,3 +64,12 @@ def test_keywords_that_disagree_are_named(keyway):
     table = "glob,v\n*one*,1\n*two*,2\n*three*,3\n*four*,1\n*five*,5\n"
     assert keyway.enrich("k\nfour one\n", table, "--on 'k~glob' --add v").out == "k,v\nfour one,1\n"
     keyway.enrich("k\nfive two\n", table, "--on 'k~glob' --add v", status=1).says("lines 3 and 6")
+
+
+@pytest.mark.parametrize("policy", ["first", "last"])
+@pytest.mark.parametrize("broad", ["*error*", "error*"])
+def test_an_early_row_rules_out_a_crowd_of_later_ones(keyway, policy, broad):
+    rows = ["*timeout*,5,no", f"{broad},0,yes", *["*timeout*,5,no"] * 20000]
+    table = "\n".join(["glob,least,v", *(rows if policy == "first" else reversed(rows)), ""])
+    options = f"--on 'k~glob,n>=least' --add v --multiple {policy}"
+    assert keyway.enrich("k,n\n" + "error: timeout,1\n" * 3000, table, options).out.count(",yes\n") == 3000

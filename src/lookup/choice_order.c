@@ -87,6 +87,12 @@ static int break_tie(struct chooser *chooser, size_t a, size_t b)
     return by_bytes < 0 ? -sign : by_bytes ? sign : 0;
 }
 
+static bool prefers_greater(const struct lookup *lookup, size_t key)
+{
+    const enum multiple multiple = lookup->plan->multiple;
+    return lookup->sort_keys[key].descending != (multiple == MULTIPLE_LAST || multiple == MULTIPLE_MAX);
+}
+
 bool chooser_prefers(struct chooser *chooser, size_t a, size_t b)
 {
     const struct lookup *lookup = chooser->lookup;
@@ -101,8 +107,7 @@ bool chooser_prefers(struct chooser *chooser, size_t a, size_t b)
         }
         int order = value_compare(sort_key->comparand.type, first, second);
         if (order)
-            return (order > 0) ==
-                   (sort_key->descending != (multiple == MULTIPLE_LAST || multiple == MULTIPLE_MAX));
+            return (order > 0) == prefers_greater(lookup, key);
     }
     int tie = break_tie(chooser, a, b);
     if (tie)
@@ -114,6 +119,32 @@ bool chooser_prefers(struct chooser *chooser, size_t a, size_t b)
 static int compare_preferred(const void *a, const void *b, void *chooser)
 {
     return chooser_prefers(chooser, *(const uint64_t *)a, *(const uint64_t *)b) ? -1 : 1;
+}
+
+/* Sorts by the heads of the first key, and compares only the rows that share one. */
+static uint64_t *rank_afresh(struct chooser *chooser, size_t count)
+{
+    const struct lookup *lookup = chooser->lookup;
+    struct pair *pairs =
+        slab_reuse(&chooser->order, lookup->table.region.budget, 2 * count * sizeof *pairs, chooser->error);
+    if (!pairs)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t head = lookup->sort_key_count ? sort_value(chooser, i, 0)->head : HEAD_EMPTY;
+        pairs[i] = (struct pair){head == HEAD_EMPTY           ? UINT64_MAX
+                                 : prefers_greater(lookup, 0) ? ~head
+                                                              : head,
+                                 i};
+    }
+    const struct pair *sorted = pairs_sort(pairs, pairs + count, count);
+    uint64_t *order = (uint64_t *)(sorted == pairs ? pairs + count : pairs);
+    for (size_t first = 0, after; first < count; first = after) {
+        after = pairs_run_end(sorted, first, count);
+        for (size_t i = first; i < after; i++)
+            order[i] = sorted[i].payload;
+        qsort_r(order + first, after - first, sizeof *order, compare_preferred, chooser);
+    }
+    return order;
 }
 
 uint64_t *chooser_rank(struct chooser *chooser, size_t count)
@@ -130,9 +161,7 @@ uint64_t *chooser_rank(struct chooser *chooser, size_t count)
         order[place] = i;
         sorted = sorted && (i < FEW_ROWS || chooser_prefers(chooser, order[i - 1], i));
     }
-    if (!sorted)
-        qsort_r(order, count, sizeof *order, compare_preferred, chooser);
-    return order;
+    return sorted ? order : rank_afresh(chooser, count);
 }
 
 uint64_t *chooser_sort(struct chooser *chooser, size_t count)

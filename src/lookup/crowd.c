@@ -15,9 +15,22 @@ struct crowd {
     uint64_t filter; /* a bit for the start of each clue's hash */
     uint64_t ladder; /* from a clue's hash to the first of its rows; the next rung has their end */
     uint64_t rows;
+    uint64_t precedence;
     uint32_t filter_shift;
     uint32_t lengths; /* a bit for each that a clue has */
 };
+
+static struct crowd crowd_of(const struct row *row)
+{
+    struct crowd crowd;
+    memcpy(&crowd, row_span(row, 1, 1).data, sizeof crowd);
+    return crowd;
+}
+
+uint64_t crowd_precedence(const struct row *crowd)
+{
+    return crowd_of(crowd).precedence;
+}
 
 /* A clue's hash is the word that it starts, times this. Clues that collide only share their suspects. */
 static inline uint64_t multiplier_for(unsigned length)
@@ -99,7 +112,7 @@ static struct clues best_clue(const struct forming *forming, size_t index)
     return best;
 }
 
-/* Lists each pattern's clue and row, by clue. Returns the clues' lengths, as bits. */
+/* Lists each pattern's clue and row, by precedence. Returns the clues' lengths, as bits. */
 static unsigned choose_clues(const struct forming *forming, struct pair *pairs)
 {
     for (size_t i = 0; i < forming->count; i++) {
@@ -109,7 +122,8 @@ static unsigned choose_clues(const struct forming *forming, struct pair *pairs)
     unsigned lengths = 0;
     for (size_t i = 0; i < forming->count; i++) {
         struct clues clue = best_clue(forming, i);
-        pairs[i] = (struct pair){point_of(clue.hash), forming->intervals[i].row};
+        const size_t place = forming->lookup->plan->multiple == MULTIPLE_LAST ? forming->count - 1 - i : i;
+        pairs[place] = (struct pair){point_of(clue.hash), forming->intervals[i].row};
         lengths |= 1u << clue.length;
     }
     return lengths;
@@ -161,6 +175,7 @@ static const struct row *form_crowd(struct group_builder *builder, const struct 
     struct pair *pairs = builder->pairs.data;
     struct crowd padded[1 + PADDING / sizeof(struct crowd)] = {
         {.filter_shift = shift - FILTER_SPREAD, .lengths = choose_clues(&forming, pairs)}};
+    padded->precedence = row_precedence(chooser->lookup, pairs->payload);
     return file_rows(padded, chooser, pairs_sort(pairs, pairs + count, count), count)
                ? chooser_make(chooser, ROLE_GROUP, table_at(table, intervals->row),
                               (struct text){(const char *)padded, sizeof *padded})
@@ -244,8 +259,7 @@ static bool make_flags(struct buffer *seen, size_t count, struct error *error)
 bool crowd_search(struct crowd_search *search, const struct table *table, const struct row *row,
                   struct text text, struct error *error)
 {
-    struct crowd crowd;
-    memcpy(&crowd, row_span(row, 1, 1).data, sizeof crowd);
+    const struct crowd crowd = crowd_of(row);
     search->found.length = 0;
     bool ok = make_flags(&search->seen, ((const struct ladder *)table_at(table, crowd.ladder))->count, error);
     for (unsigned lengths = crowd.lengths; ok && lengths; lengths &= lengths - 1)

@@ -12,7 +12,16 @@
 /* Replaces each crowd's intervals by one, whose row is of ROLE_GROUP. Uses the builder's pairs and heap. */
 bool crowds_form(struct group_builder *builder, struct lineup *lineup);
 
-/* The offsets of the rows that have one clue, in table order. */
+/* For the row of a group's member. */
+static inline bool is_crowd(const struct lookup *lookup, const struct row *row)
+{
+    return lookup_is_by_pattern(lookup) && row_role(row) == ROLE_GROUP;
+}
+
+/* The least row_precedence of its rows. */
+uint64_t crowd_precedence(const struct row *crowd);
+
+/* The offsets of the rows that have one clue, by their row_precedence. */
 struct suspects {
     const uint64_t *rows;
     size_t count;

@@ -41,7 +41,15 @@ struct member {
 /* Whether members have a precedence, so that a walk can leave out those that would lose. */
 static inline bool group_seeks_best(const struct lookup *lookup)
 {
+    if (lookup_is_by_pattern(lookup))
+        return lookup_goes_by_table_order(lookup);
     return plan_picks_one(lookup->plan) && (!lookup->indexed || lookup->indexed->kind == CONSTRAINT_RANGE);
+}
+
+/* Of the row at this offset, where table order decides. */
+static inline uint64_t row_precedence(const struct lookup *lookup, uint64_t row)
+{
+    return lookup->plan->multiple == MULTIPLE_LAST ? -row : row;
 }
 
 struct group {

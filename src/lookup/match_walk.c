@@ -38,32 +38,43 @@ static bool narrowest_wins(const struct lookup *lookup)
     return lookup->indexed->kind == CONSTRAINT_NETWORK || lookup->indexed->kind == CONSTRAINT_PREFIX;
 }
 
+/* Takes a row from each clue in turn, so that one which wins soon rules out the rest of all. */
 static void examine_crowd(struct walk *walk, const struct row *crowd)
 {
     const struct lookup *lookup = walk->lookup;
     struct crowd_search *search = &walk->matcher->search;
     const struct text text = matcher_indexed_probe(walk->matcher)->texts[walk->record];
     walk->failed |= !crowd_search(search, &lookup->table, crowd, text, walk->matcher->chooser.error);
-    for (size_t clue = 0; clue < BUFFER_COUNT(&search->found, struct suspects); clue++) {
-        const struct suspects suspects = BUFFER_ITEMS(&search->found, struct suspects)[clue];
-        for (size_t i = 0; i < suspects.count; i++) {
-            const size_t at = lookup->plan->multiple == MULTIPLE_LAST ? suspects.count - 1 - i : i;
-            if (examine(walk, suspects.rows[at]) && lookup_goes_by_table_order(lookup))
-                break;
+    struct suspects *all = BUFFER_ITEMS(&search->found, struct suspects);
+    for (size_t open = BUFFER_COUNT(&search->found, struct suspects), left; open; open = left) {
+        left = 0;
+        for (size_t i = 0; i < open; i++) {
+            const uint64_t row = *all[i].rows++, precedence = row_precedence(lookup, row);
+            if (precedence >= walk->precedence)
+                continue;
+            if (examine(walk, row) && group_seeks_best(lookup))
+                walk->precedence = precedence;
+            if (--all[i].count)
+                all[left++] = all[i];
         }
     }
+}
+
+/* True if its own row is kept. */
+static bool examine_member(struct walk *walk, const struct member *member)
+{
+    const struct row *row = table_at(&walk->lookup->table, member->row);
+    if (!is_crowd(walk->lookup, row))
+        return examine(walk, member->row);
+    examine_crowd(walk, row);
+    return false;
 }
 
 /* Of networks and prefixes, only the narrowest that pass are kept. */
 static void examine_holder(struct walk *walk, const struct member *member)
 {
-    const struct row *row = table_at(&walk->lookup->table, member->row);
-    if (lookup_is_by_pattern(walk->lookup) && row_role(row) == ROLE_GROUP) {
-        examine_crowd(walk, row);
-        return;
-    }
     uint64_t width = narrowest_wins(walk->lookup) ? member->high - member->low : 0;
-    if (width > walk->narrowest || !examine(walk, member->row) || width == walk->narrowest)
+    if (width > walk->narrowest || !examine_member(walk, member) || width == walk->narrowest)
         return;
     walk->narrowest = width;
     walk->found[0] = walk->found[walk->found_count - 1];
@@ -99,7 +110,7 @@ static void seek_best_holder(struct walk *walk, const struct member *members, si
     bool first = counts[1] && sides[1][counts[1] / 2].best < sides[0][counts[0] / 2].best;
     seek_best_holder(walk, sides[first], counts[first], point);
     if (middle->precedence < walk->precedence && middle->low <= point && point <= middle->high &&
-        examine(walk, middle->row))
+        examine_member(walk, middle))
         walk->precedence = middle->precedence;
     seek_best_holder(walk, sides[!first], counts[!first], point);
 }

@@ -1,6 +1,6 @@
 #include "lookup/members.h"
 
-#include <stdlib.h>
+#include "lookup/crowd.h"
 
 /* Completes the members' tree, and returns its root. */
 // NOLINTNEXTLINE(misc-no-recursion): log2(count) deep
@@ -15,21 +15,23 @@ static struct member plant(struct member *members, size_t count)
     return *root;
 }
 
-/* `rows` has room for one of each member. */
-static bool rank_members(struct chooser *chooser, struct member *members, const struct row **rows,
-                         size_t count)
+static struct member member_of(const struct lookup *lookup, struct interval interval)
 {
-    for (size_t i = 0; i < count; i++)
-        rows[i] = table_at(&chooser->lookup->table, members[i].row);
-    const uint64_t *order = chooser_consider(chooser, rows, count) ? chooser_rank(chooser, count) : NULL;
-    for (size_t i = 0; order && i < count; i++)
-        members[order[i]].precedence = i;
-    return order && !chooser->failed;
+    const struct row *row = table_at(&lookup->table, interval.row);
+    return (struct member){interval.low, interval.high, .row = interval.row,
+                           .precedence = is_crowd(lookup, row) ? crowd_precedence(row)
+                                                               : row_precedence(lookup, interval.row)};
 }
 
-static int compare_precedences(const void *a, const void *b)
+/* The places of the intervals, the preferred first. `rows` has room for one of each. */
+static const uint64_t *rank_intervals(struct chooser *chooser, const struct lineup *lineup,
+                                      const struct row **rows)
 {
-    return ((const struct member *)a)->precedence < ((const struct member *)b)->precedence ? -1 : 1;
+    for (size_t i = 0; i < lineup->count; i++)
+        rows[i] = table_at(&chooser->lookup->table, lineup->intervals[i].row);
+    const uint64_t *order =
+        chooser_consider(chooser, rows, lineup->count) ? chooser_rank(chooser, lineup->count) : NULL;
+    return chooser->failed ? NULL : order;
 }
 
 const struct member *members_make(struct chooser *chooser, const struct lineup *lineup,
@@ -37,21 +39,21 @@ const struct member *members_make(struct chooser *chooser, const struct lineup *
 {
     const struct lookup *lookup = chooser->lookup;
     const size_t count = lineup->count;
-    struct member *members = region_take(&chooser->cursor, count * sizeof *members, chooser->error);
+    const bool is_ranked = group_seeks_best(lookup) && !lookup_goes_by_table_order(lookup);
+    const uint64_t *order = is_ranked ? rank_intervals(chooser, lineup, spare) : NULL;
+    struct member *members =
+        order || !is_ranked ? region_take(&chooser->cursor, count * sizeof *members, chooser->error) : NULL;
     if (!members)
         return NULL;
     region_prefault(members, count * sizeof *members);
-    for (size_t i = 0; i < count; i++) {
-        const struct interval interval = lineup->intervals[i];
-        members[i] = (struct member){interval.low, interval.high, .row = interval.row,
-                                     .precedence = lookup->plan->multiple == MULTIPLE_LAST ? -interval.row
-                                                                                           : interval.row};
+    for (size_t turn = 0; turn < count; turn++) {
+        const size_t i = order                                     ? order[turn]
+                         : lookup->plan->multiple == MULTIPLE_LAST ? count - 1 - turn
+                                                                   : turn;
+        struct member *member = &members[lookup->indexed ? i : turn];
+        *member = member_of(lookup, lineup->intervals[i]);
+        member->precedence = order ? turn : member->precedence;
     }
-    if (group_seeks_best(lookup) && !lookup_goes_by_table_order(lookup) &&
-        !rank_members(chooser, members, spare, count))
-        return NULL;
-    if (group_seeks_best(lookup) && !lookup->indexed)
-        qsort(members, count, sizeof *members, compare_precedences);
     plant(members, count);
     return members;
 }
