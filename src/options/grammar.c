@@ -1,8 +1,6 @@
 /* One function reads each rule of the grammar, which stands above it. */
 #include "options/grammar.h"
 
-#include "value/scan.h"
-
 enum { WIDEST_COLUMN = 64 << 20 };
 
 /* [":" type] */
@@ -98,38 +96,6 @@ static void cut_type(struct text *literal, struct stated_type *stated)
     *literal = text_between(literal->data, colon);
 }
 
-/* Whether the text starts with a plain name and an operator. */
-static bool starts_with_test(struct text text)
-{
-    size_t length = 0;
-    text = text_trim_blanks(text);
-    while (length < text.length && (is_letter(text.data[length]) || text.data[length] == '_' ||
-                                    (length && is_digit(text.data[length]))))
-        length++;
-    struct cursor after = {.rest = text_after(text, length)};
-    enum relation relation;
-    return length && cursor_takes_operator(&after, &relation);
-}
-
-/* `a=1,b=2` and `a=1 and b=2` may be two tests. With a sign before the joint, as in `dn=cn=x,ou=y`, it is
- * text. */
-static bool check_one_test(struct text literal, struct error *error)
-{
-    static const char *const joints[] = {",", " and ", " or "};
-    for (struct text rest = literal; rest.length && rest.data[0] != '='; rest = text_after(rest, 1)) {
-        for (size_t i = 0; i < COUNT_OF(joints); i++) {
-            const size_t length = strlen(joints[i]);
-            if (rest.length < length || !text_is_word((struct text){rest.data, length}, joints[i]) ||
-                !starts_with_test(text_after(rest, length)))
-                continue;
-            fail_usage(error, "it takes one test, and %s seems to hold another", quoted(literal).text);
-            return error_hint(error, "give the option once for each test, all of which must hold; or put the "
-                                     "text in double quotes");
-        }
-    }
-    return true;
-}
-
 /* literal: quoted text | the rest */
 static bool read_literal(struct cursor *cursor, struct text *literal, struct error *error)
 {
@@ -138,7 +104,7 @@ static bool read_literal(struct cursor *cursor, struct text *literal, struct err
     if (cursor_takes_quoted(cursor, quote, &inside) && cursor_at_end(cursor))
         return cursor_keep(cursor, inside, quote, literal, error);
     cursor->rest = TEXT("");
-    return check_one_test(whole, error) && cursor_keep(cursor, whole, 0, literal, error);
+    return cursor_keep(cursor, whole, 0, literal, error);
 }
 
 /* `qty=>5` may be a slip for `qty>=5`, or a test for the text ">5". */

@@ -14,9 +14,14 @@ struct call {
     struct token tokens[MOST_ARGUMENTS]; /* each argument's, if it is only one; else of TOKEN_END */
 };
 
+static bool is_literal(const struct token *token)
+{
+    return token->kind >= TOKEN_WORD && token->kind <= TOKEN_BYTES;
+}
+
 static bool check_literal(struct compiler *compiler, const struct token *token, const char *what)
 {
-    if (token_is_literal(token))
+    if (is_literal(token))
         return true;
     fail_usage(compiler->error, "%s must be written out, since it is needed before the first record", what);
     error_hint(compiler->error, "to choose among several, give each its own call under IF");
@@ -98,7 +103,7 @@ static bool tie_search(struct compiler *compiler, struct call *call)
         fail_usage(compiler->error, "the key's start is given without its length");
         return compiler_place(compiler, call->tokens[2].place);
     }
-    if (instruction->argument_count == 5 && token_is_literal(sorted) && !text_is_word(sorted->text, "Y") &&
+    if (instruction->argument_count == 5 && is_literal(sorted) && !text_is_word(sorted->text, "Y") &&
         !text_is_word(sorted->text, "N")) {
         fail_usage(compiler->error, "expected Y or N, not %s", quoted(sorted->text).text);
         return compiler_place(compiler, sorted->place);

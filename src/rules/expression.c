@@ -156,81 +156,16 @@ bool token_compares(const struct token *token, struct instruction *instruction)
     return find_operator(comparisons, token, instruction);
 }
 
-/* Whether the operand that starts here is a literal and no more. */
-static bool peek_literal(struct compiler *compiler, bool *is_literal)
-{
-    struct token after;
-    *is_literal = token_is_literal(&compiler->token) && !compiler_is_keyword(&compiler->token);
-    if (!*is_literal)
-        return true;
-    if (!compiler_peek(compiler, &after))
-        return false;
-    *is_literal = after.kind != TOKEN_SYMBOL || token_is(&after, ")") || token_is(&after, ",");
-    return true;
-}
-
-/* For what could be given a value, but never the one that its writer meant. */
-static bool refuse_slip(struct compiler *compiler, uint32_t place, const char *message, const char *hint)
-{
-    fail_usage(compiler->error, "%s", message);
-    error_hint(compiler->error, "%s", hint);
-    return compiler_place(compiler, place);
-}
-
-/* relation = operand [ comparison operand ] */
-static bool parse_relation(struct compiler *compiler, uint32_t *holder)
-{
-    const struct token first = compiler->token;
-    const size_t code_length = compiler->program->code.length;
-    struct instruction instruction;
-    bool meets_literal;
-    if (!parse_operand(compiler, holder))
-        return false;
-    if (!token_compares(&compiler->token, &instruction))
-        return true;
-    instruction.left = *holder;
-    if (!compiler_advance(compiler) || !peek_literal(compiler, &meets_literal))
-        return false;
-    const bool is_word = first.kind == TOKEN_WORD && compiler->program->code.length == code_length;
-    if (is_word && meets_literal && instruction.operation == OPERATION_COMPARE)
-        return refuse_slip(compiler, first.place,
-                           "this word is a string, so every record would compare alike",
-                           "a column or a variable starts with %%; if it is text, put it in quotes");
-    return parse_operand(compiler, &instruction.right) && compiler_compute(compiler, instruction, holder) &&
-           (!token_compares(&compiler->token, &instruction) ||
-            refuse_slip(compiler, instruction.place, "comparisons cannot be chained",
-                        "join two with AND, as in 1 < %%a AND %%a < 5"));
-}
-
-/* negation = NOT negation | relation */
+/* negation = NOT negation | operand { comparison operand } */
 static bool parse_negation(struct compiler *compiler, uint32_t *holder)
 {
     if (!token_is(&compiler->token, "NOT"))
-        return parse_relation(compiler, holder);
+        return parse_chain(compiler, comparisons, parse_operand, holder);
     struct instruction negation = {OPERATION_TRUTH, false, .place = compiler->token.place};
     bool ok = compiler_descend(compiler) && compiler_advance(compiler) &&
               parse_negation(compiler, &negation.left) && compiler_compute(compiler, negation, holder);
     compiler->depth--;
     return ok;
-}
-
-static bool has_just_compared(const struct compiler *compiler, uint32_t holder)
-{
-    const struct buffer *code = &compiler->program->code;
-    const size_t count = BUFFER_COUNT(code, struct instruction);
-    const struct instruction *last = count ? BUFFER_ITEMS(code, struct instruction) + count - 1 : NULL;
-    return last && last->result == holder &&
-           (last->operation == OPERATION_COMPARE || last->operation == OPERATION_CONTAINED ||
-            last->operation == OPERATION_WILDCARD);
-}
-
-/* After a comparison and AND or OR. */
-static bool check_not_elided(struct compiler *compiler)
-{
-    bool is_literal;
-    return peek_literal(compiler, &is_literal) &&
-           (!is_literal || refuse_slip(compiler, compiler->token.place, "this value is compared with nothing",
-                                       "write each comparison out, as in %%a = 1 OR %%a = 2"));
 }
 
 /* The first operand whose truth is `decisive` ends it, and the rest are not evaluated. */
@@ -241,7 +176,6 @@ static bool parse_logic(struct compiler *compiler, const char *word, bool decisi
         return false;
     if (!token_is(&compiler->token, word))
         return true;
-    bool follows_comparison = has_just_compared(compiler, *holder);
     struct instruction truth = {OPERATION_TRUTH, true, .left = *holder, .place = compiler->token.place};
     if (!compiler_compute(compiler, truth, holder))
         return false;
@@ -252,11 +186,8 @@ static bool parse_logic(struct compiler *compiler, const char *word, bool decisi
         truth.place = compiler->token.place;
         if (!compiler_jump(compiler, (struct instruction){OPERATION_JUMP_IF, decisive, .left = *holder},
                            &decided) ||
-            !compiler_advance(compiler) || (follows_comparison && !check_not_elided(compiler)) ||
-            !parse_tighter(compiler, &truth.left))
-            return false;
-        follows_comparison = has_just_compared(compiler, truth.left);
-        if (!compiler_emit(compiler, truth))
+            !compiler_advance(compiler) || !parse_tighter(compiler, &truth.left) ||
+            !compiler_emit(compiler, truth))
             return false;
     }
     compiler_land(compiler, decided);

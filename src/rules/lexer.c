@@ -1,6 +1,5 @@
 #include "rules/lexer.h"
 
-#include "value/calendar.h"
 #include "value/characters.h"
 
 #include <stdio.h>
@@ -209,21 +208,9 @@ static bool read_section(struct lexer *lexer, struct token *token)
     return true;
 }
 
-static bool starts_with_date(struct text text)
-{
-    static const char *const forms[] = {"0000-00-00", "0000/00/00", "00/00/0000", "00-00-0000"};
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
-        found |= starts_like(text, text_of(forms[i]));
-    return found;
-}
-
 static bool read_word(struct lexer *lexer, struct token *token)
 {
     static const char digits[] = "0123456789";
-    if (starts_with_date(lexer->rest))
-        return refuse(lexer, "this date would be read as arithmetic",
-                      "put a date in quotes, and spaces around a sign");
     struct text word = take_name(lexer, true);
     size_t kind;
     if (text_is_word(word, "X") && take_opening(lexer, &kind)) {

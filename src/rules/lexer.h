@@ -36,11 +36,6 @@ bool lexer_read(const struct script *script, size_t from, struct token *token, s
 /* Whether it is this symbol, or in any letter case, this word. */
 bool token_is(const struct token *token, const char *spelling);
 
-static inline bool token_is_literal(const struct token *token)
-{
-    return token->kind >= TOKEN_WORD && token->kind <= TOKEN_BYTES;
-}
-
 /* "FILE, line N, column N" */
 struct phrase script_locate(const struct script *script, uint32_t place);
 /* Puts that before the message, and after it the line, with a mark under the place. Returns false. */
