@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(keyway VERSION 0.2.1 LANGUAGES C)
+project(keyway VERSION 0.2.2 LANGUAGES C)
 
 set(KEYWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 option(KEYWAY_PYTHON "Build the Python package too")

@@ -82,7 +82,7 @@ typedef struct keyway_cursor keyway_cursor;
 typedef struct keyway_enrichment keyway_enrichment;
 typedef struct keyway_output keyway_output;
 
-/* Such as "0.2.1". */
+/* Such as "0.2.2". */
 const char *keyway_version(void);
 /* Frees text that a call has returned. */
 void keyway_free(char *text);

@@ -305,6 +305,19 @@ def test_batches_under_way_together_share_their_keys(keyway, sqlite, fan_out, ch
     assert stats(keyway)["table_rows"] == 300 * fan_out
 
 
+def test_a_query_that_fails_ends_the_batches_under_way(keyway, sqlite):
+    sqlite.run(
+        f"create table r(k integer primary key); insert into r select n from {numbers(4000)};"
+        "create view t as select k, iif(k = 2000, abs(-9223372036854775807 - 1), k) as v from r"
+    )
+    line, keys = "--table t --on k --cache demand --threads 4", [str(key) for key in range(1, 4000)]
+    result = enrich(keyway, sqlite, line, column("k", keys), env={"KEYWAY_CHUNK": 64}, status=1)
+    result.says("integer overflow")
+    written = result.out.splitlines()[1:]
+    assert 1900 < len(written) < 2000
+    assert written == [f"{key},{key}" for key in keys[: len(written)]]
+
+
 @pytest.mark.parametrize("memory", ["1M", "22M"])
 def test_memory_is_bounded_by_forgetting(keyway, sqlite, memory):
     sqlite.run(

@@ -251,6 +251,14 @@ def test_check_finds_what_is_wrong_with_an_output(keyway, outputs, status, words
     assert checked.err == run(keyway, job, stdin=FILES["r.csv"], status=status).err
 
 
+def test_a_check_passes_over_a_database_that_earlier_sql_makes(keyway):
+    sqlite_file(keyway, "create table t(sku, v); insert into t values('a',1)")
+    first = "{db: 'sqlite:d.db', table: t, on: sku, pre-sql: \"vacuum into 'new.db'\"}"
+    job = f"input: r.csv\nsteps: [{first}, {{db: 'sqlite:new.db', table: t, on: sku}}]"
+    run(keyway, job, "--check").says("depends on SQL")
+    assert "1,a,1,1\n" in run(keyway, job).out
+
+
 SQL_STEP = "{db: 'sqlite:d.db', table: t, on: sku, pre-sql: select 1}"
 SAVING_STEP = "{table: products.csv, on: sku, dynamic: insert, write-back: true}"
 

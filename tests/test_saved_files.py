@@ -216,7 +216,11 @@ def test_a_stray_quote_is_explained_by_its_cause(keyway, table, words):
 
 @pytest.mark.parametrize(
     ("where", "text"),
-    [('v="1,b=2"', "1,b=2"), ("v=Smith, John <j@x.com>", "Smith, John <j@x.com>"), ("v=1 or b=2", "1 or b=2")],
+    [
+        ('v="1,b=2"', "1,b=2"),
+        ("v=Smith, John <j@x.com>", "Smith, John <j@x.com>"),
+        ("v=1 or b=2", "1 or b=2"),
+    ],
 )
 def test_a_filter_may_hold_what_joins_tests(keyway, where, text):
     keyway.enrich("k\na\n", f'k,v\na,"{text}"\n', "--on k --where", where).says("1 matched")

@@ -13,7 +13,7 @@ struct arena {
 
 bool arena_grow(struct arena *arena, size_t size, struct error *error);
 
-/* Uninitialised, aligned to 16 bytes, and followed by PADDING readable bytes. */
+/* Uninitialised, aligned to 16, and followed by PADDING that may be written until the next is taken. */
 static inline void *arena_take(struct arena *arena, size_t size, struct error *error)
 {
     size = (size + 15) & ~(size_t)15;

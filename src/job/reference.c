@@ -67,11 +67,14 @@ bool reference_adopt(struct reference *reference, const struct job *job, const s
     source->dry_run = job->dry_run;
     if (demand_is_wanted(options) && !demand_check_source(source, error))
         return false;
-    if (options_given(options, OPTION_WRITE_BACK) && job->outputs &&
-        !(reference->write_back = write_back_create(source, error)))
-        return false;
+    const bool ok = !options_given(options, OPTION_WRITE_BACK) || !job->outputs ||
+                    (reference->write_back = write_back_create(source, error));
+    /* What cannot be reached may be made by SQL that a check does not run. */
     if (job->is_blind)
-        return source_note_files(source, job->outputs, error);
+        return (ok && source_note_files(source, job->outputs, error)) ||
+               (error->kind != ERROR_USAGE && error->cause != CAUSE_MEMORY);
+    if (!ok)
+        return false;
     if (cache_is_wanted(source) && (!(reference->cache = cache_open(source, plan, error)) ||
                                     !cache_find_stand_in(reference->cache, &reference->stand_in, error)))
         return false;

@@ -5,7 +5,7 @@
  *   x>=low, --between   from the low value to the high one; a missing end is open
  *   --cidr              from the network's first address to its last
  *   --prefix            all the texts that start with the row's
- *   ~                   the same for the pattern's literal start, or its reversed end; the pattern decides
+ *   ~                   the same for the pattern's literal start, or its reversed end; see also crowd.h
  *   --as-of, !=         the row's one value
  */
 #pragma once

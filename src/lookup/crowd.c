@@ -253,18 +253,20 @@ static bool make_flags(struct buffer *seen, size_t count, struct error *error)
     if (count <= seen->length)
         return true;
     char *flags = buffer_reuse(seen, count, error);
-    return flags && memset(flags, 0, count);
+    if (flags)
+        memset(flags, 0, count);
+    return flags != NULL;
 }
 
 bool crowd_search(struct crowd_search *search, const struct table *table, const struct row *row,
                   struct text text, struct error *error)
 {
     const struct crowd crowd = crowd_of(row);
-    search->found.length = 0;
+    const size_t earlier = BUFFER_COUNT(&search->found, struct suspects);
     bool ok = make_flags(&search->seen, ((const struct ladder *)table_at(table, crowd.ladder))->count, error);
     for (unsigned lengths = crowd.lengths; ok && lengths; lengths &= lengths - 1)
         ok = seek_clues(search, table, &crowd, text, (unsigned)__builtin_ctz(lengths), error);
-    for (size_t i = 0; i < BUFFER_COUNT(&search->found, struct suspects); i++)
+    for (size_t i = earlier; i < BUFFER_COUNT(&search->found, struct suspects); i++)
         search->seen.data[BUFFER_ITEMS(&search->found, struct suspects)[i].clue] = false;
     return ok;
 }

@@ -34,7 +34,7 @@ struct crowd_search {
     struct buffer seen;  /* a flag for each clue, all clear between searches */
 };
 
-/* Finds the suspects of each clue that a padded text contains, once. */
+/* Adds to `found` the suspects of each clue that a padded text contains, once. */
 bool crowd_search(struct crowd_search *search, const struct table *table, const struct row *crowd,
                   struct text text, struct error *error);
 void crowd_search_release(struct crowd_search *search);

@@ -39,12 +39,10 @@ static bool narrowest_wins(const struct lookup *lookup)
 }
 
 /* Takes a row from each clue in turn, so that one which wins soon rules out the rest of all. */
-static void examine_crowd(struct walk *walk, const struct row *crowd)
+static void examine_suspects(struct walk *walk)
 {
     const struct lookup *lookup = walk->lookup;
     struct crowd_search *search = &walk->matcher->search;
-    const struct text text = matcher_indexed_probe(walk->matcher)->texts[walk->record];
-    walk->failed |= !crowd_search(search, &lookup->table, crowd, text, walk->matcher->chooser.error);
     struct suspects *all = BUFFER_ITEMS(&search->found, struct suspects);
     for (size_t open = BUFFER_COUNT(&search->found, struct suspects), left; open; open = left) {
         left = 0;
@@ -58,16 +56,25 @@ static void examine_crowd(struct walk *walk, const struct row *crowd)
                 all[left++] = all[i];
         }
     }
+    search->found.length = 0;
 }
 
-/* True if its own row is kept. */
+/* True if its row is kept. A crowd's suspects wait until the group's other members have been seen. */
 static bool examine_member(struct walk *walk, const struct member *member)
 {
-    const struct row *row = table_at(&walk->lookup->table, member->row);
-    if (!is_crowd(walk->lookup, row))
-        return examine(walk, member->row);
-    examine_crowd(walk, row);
-    return false;
+    struct matcher *matcher = walk->matcher;
+    const struct table *table = &walk->lookup->table;
+    const struct row *row = table_at(table, member->row);
+    if (is_crowd(walk->lookup, row)) {
+        walk->failed |=
+            !crowd_search(&matcher->search, table, row, matcher_indexed_probe(matcher)->texts[walk->record],
+                          matcher->chooser.error);
+        return false;
+    }
+    const bool is_kept = examine(walk, member->row);
+    if (is_kept && group_seeks_best(walk->lookup))
+        walk->precedence = MIN(walk->precedence, member->precedence);
+    return is_kept;
 }
 
 /* Of networks and prefixes, only the narrowest that pass are kept. */
@@ -109,9 +116,8 @@ static void seek_best_holder(struct walk *walk, const struct member *members, si
     const size_t counts[] = {count / 2, count - count / 2 - 1};
     bool first = counts[1] && sides[1][counts[1] / 2].best < sides[0][counts[0] / 2].best;
     seek_best_holder(walk, sides[first], counts[first], point);
-    if (middle->precedence < walk->precedence && middle->low <= point && point <= middle->high &&
-        examine_member(walk, middle))
-        walk->precedence = middle->precedence;
+    if (middle->precedence < walk->precedence && middle->low <= point && point <= middle->high)
+        examine_member(walk, middle);
     seek_best_holder(walk, sides[!first], counts[!first], point);
 }
 
@@ -129,6 +135,7 @@ static void walk_intervals(struct walk *walk)
                         : visit_holders)(walk, walk->members, walk->member_count,
                                          (side ? probe->reversed : probe->points)[walk->record]);
     }
+    examine_suspects(walk);
 }
 
 static size_t count_members_below(const struct walk *walk, uint64_t point)

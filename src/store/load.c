@@ -182,9 +182,7 @@ static bool prepare(struct load *load, const struct stored_table *table, struct 
     load->same_so_far =
         exists && load->replaces_all && version_same_columns(&load->old, &load->draft.version);
     load->finder.version = &load->old;
-    if (load->merges)
-        return merge_init(&load->merge, error);
-    return load->replaces_all || draft_add_edited(&load->draft, &load->old, NULL, 0, error);
+    return load->replaces_all || load->merges || draft_add_edited(&load->draft, &load->old, NULL, 0, error);
 }
 
 static bool check_selected(const struct load *load, struct error *error)
@@ -236,7 +234,8 @@ bool load_message(struct stored_table *table, const struct load_order *order, st
                   bool *changed, struct error *error)
 {
     static const struct step_operations operations = {load_apply, sizeof(struct load_state), load_stop};
-    struct load load = {.step = {.operations = &operations}, .order = order};
+    struct load load = {
+        .step = {.operations = &operations}, .order = order, .merge.lock = PTHREAD_MUTEX_INITIALIZER};
     struct step *steps[] = {&load.step};
     struct pipeline pipeline = {
         .stream = order->message,

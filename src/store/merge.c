@@ -1,13 +1,13 @@
 #include "store/merge.h"
 
+#include "base/region.h"
 #include "store/bloom.h"
 #include "store/packed.h"
 #include "store/scan.h"
 
-/*
- * A key goes by its number in the merge's set. A content is twice that for the key's first row, and for any
- * other row one more than twice its number among the others. A departure's may be NOT_IN_SET.
- */
+enum { CACHE_LINE = 64, USUAL_ROW = 3 * CACHE_LINE };
+
+/* A key goes by its number in the merge's set, and a row by its content. A departure's may be NOT_IN_SET. */
 struct arrival {
     size_t key;
     size_t content;
@@ -29,15 +29,20 @@ struct search {
     struct buffer departures;
 };
 
-bool merge_init(struct merge *merge, struct error *error)
-{
-    return region_init(&merge->region, NULL, error);
-}
-
 static struct text row_after_key(struct text key)
 {
     const char *length = key.data + key.length;
     return (struct text){length + sizeof(uint64_t), word_load(length)};
+}
+
+static size_t content_of_first(size_t key)
+{
+    return 2 * key;
+}
+
+static size_t content_of_other(size_t number)
+{
+    return 2 * number + 1;
 }
 
 static struct text content_row(const struct merge *merge, size_t content)
@@ -53,7 +58,9 @@ const struct text *merge_copy(struct merge *merge, const struct cell *const *col
     for (size_t i = 0; i < count; i++)
         room += keys[i].length + sizeof(uint64_t) + packed_room(columns, width, i);
     struct text *copies = batch_array(batch, count, sizeof *copies);
-    char *at = copies ? region_claim(&merge->region, room, batch->error) : NULL;
+    pthread_mutex_lock(&merge->lock);
+    char *at = copies ? arena_take(&merge->arena, room + PADDING, batch->error) : NULL;
+    pthread_mutex_unlock(&merge->lock);
     if (!at)
         return NULL;
     region_prefault(at, room);
@@ -75,25 +82,24 @@ bool merge_add(struct merge *merge, const struct text *keys, size_t count, struc
         text_set_prefetch(&merge->others, row_after_key(later));
         if (!text_set_add(&merge->keys, keys[i], &key, error))
             return false;
-        const struct text row = row_after_key(keys[i]), first = content_row(merge, 2 * key);
+        const struct text row = row_after_key(keys[i]), first = content_row(merge, content_of_first(key));
         const bool is_other = row.data != first.data && !text_equal(row, first);
         if (is_other && !text_set_add(&merge->others, row, &other, error))
             return false;
-        arrivals[i] = (struct arrival){key, is_other ? 2 * other + 1 : 2 * key};
+        arrivals[i] = (struct arrival){key, is_other ? content_of_other(other) : content_of_first(key)};
     }
     return arrivals != NULL;
 }
 
 static size_t find_content(const struct merge *merge, size_t key, struct text row)
 {
-    if (key != NOT_IN_SET && text_equal(row, content_row(merge, 2 * key)))
-        return 2 * key;
+    if (key != NOT_IN_SET && text_equal(row, content_row(merge, content_of_first(key))))
+        return content_of_first(key);
     const size_t other = text_set_find(&merge->others, row);
-    return other == NOT_IN_SET ? NOT_IN_SET : 2 * other + 1;
+    return other == NOT_IN_SET ? NOT_IN_SET : content_of_other(other);
 }
 
-/* Lists the selected records that the message replaces, and gives their departures, as yet without contents.
- */
+/* Lists the records that the message replaces, and gives their departures, as yet without contents. */
 static struct departure *find_keys(const struct search *search, struct batch *batch, size_t *records,
                                    size_t *count)
 {
@@ -132,8 +138,8 @@ static bool search_apply(struct step *step, void *row, struct batch *batch, stru
     }
     for (size_t i = 0; i < count; i++) {
         const size_t later = found[MIN(i + TEXTS_AHEAD, count - 1)].key;
-        for (size_t line = 0; later != NOT_IN_SET && line < 3; line++) /* most rows lie in so many */
-            prefetch_far(text_set_at(&search->merge->keys, later).data + 64 * line);
+        for (size_t at = 0; later != NOT_IN_SET && at < USUAL_ROW; at += CACHE_LINE)
+            prefetch_far(text_set_at(&search->merge->keys, later).data + at);
         if (!packed_fill(row, columns, batch->width, records[i], batch->error))
             return false;
         found[i].content = find_content(search->merge, found[i].key, buffer_text(row));
@@ -171,7 +177,8 @@ static bool keep_identical(struct merge *merge, struct buffer *departures, struc
 {
     struct arrival *arrivals = BUFFER_ITEMS(&merge->arrivals, struct arrival);
     struct departure *all = BUFFER_ITEMS(departures, struct departure);
-    const size_t contents = 2 * MAX(text_set_count(&merge->keys), text_set_count(&merge->others));
+    const size_t contents =
+        content_of_other(MAX(text_set_count(&merge->keys), text_set_count(&merge->others)));
     const size_t arrival_count = BUFFER_COUNT(&merge->arrivals, struct arrival),
                  count = BUFFER_COUNT(departures, struct departure);
     struct pairing {
@@ -265,6 +272,5 @@ void merge_release(struct merge *merge)
     arena_release(&merge->arena);
     text_set_release(&merge->keys);
     text_set_release(&merge->others);
-    region_release(&merge->region);
     buffer_release(&merge->arrivals);
 }

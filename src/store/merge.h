@@ -6,24 +6,21 @@
  */
 #pragma once
 
-#include "base/region.h"
 #include "base/text_set.h"
 #include "pipeline/pipeline.h"
 #include "store/draft.h"
 #include "store/selection.h"
 
-/* Zeroed, it can be released. */
+/* Set up the lock, and zero the rest. */
 struct merge {
-    struct region region;   /* for each of the message's rows: its key, its length, and it, packed */
+    pthread_mutex_t lock;   /* of the arena, while rows are copied */
+    struct arena arena;     /* for each of the message's rows: its key, its length, and it, packed */
     struct text_set keys;   /* each is followed by the first row that has it */
     struct text_set others; /* the distinct rows that differ from the first with their key */
     struct buffer arrivals; /* the message's rows, in order */
-    struct arena arena;
 };
 
-bool merge_init(struct merge *merge, struct error *error);
-/* From any thread: copies some of the message's rows. Gives the copies of their keys, in the batch's arena.
- */
+/* From any thread: copies some of the message's rows, and lists the copies of their keys. */
 const struct text *merge_copy(struct merge *merge, const struct cell *const *columns, size_t width,
                               const struct key *keys, size_t count, struct batch *batch);
 /* Takes such copies, in the message's order. */

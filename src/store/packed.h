@@ -24,8 +24,7 @@ static inline size_t packed_room(const struct cell *const *columns, size_t width
 {
     size_t room = 0;
     for (size_t column = 0; column < width; column++)
-        room +=
-            1 + (columns[column][record].length < 128 ? 1 : LONGEST_VARINT) + columns[column][record].length;
+        room += 1 + varint_room(columns[column][record].length) + columns[column][record].length;
     return room;
 }
 

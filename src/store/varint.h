@@ -5,6 +5,12 @@
 
 enum { LONGEST_VARINT = 10 };
 
+/* Enough for it. */
+static inline size_t varint_room(uint64_t number)
+{
+    return number < 0x80 ? 1 : LONGEST_VARINT;
+}
+
 static inline char *varint_put(char *out, uint64_t number)
 {
     for (; UNLIKELY(number >= 0x80); number >>= 7)

@@ -1,5 +1,4 @@
-/* A hash's high bits pick a word, and its low ones two bits of that. So sorted slots fill the words in turn.
- */
+/* A hash's high bits pick a word, and its low ones two bits of that, so sorted slots fill words in turn. */
 #include "table/screen.h"
 
 enum { KEYS_PER_WORD = 8 };

@@ -3,10 +3,10 @@
  * that lacks one, the batch gets an edition of its own keys. A new standing edition is made once those have
  * cost as much as it would, so the work stays in proportion to the records however keys arrive.
  *
- * So that the database is never kept waiting, three batches may be under way: one enters its keys in the
- * memo, one has the connection, and one lands its rows and makes its edition. Each takes the next lock before
- * it lets go of the last, so none overtakes another, and a key that an earlier batch entered has its rows in
- * time.
+ * So that the database is not kept waiting, three batches may be under way: one enters its keys in the memo,
+ * one has the connection, and one lands its rows and makes its edition. Each holds the entrance until it has
+ * the connection, and that until it has the memo's lock. So none overtakes another, and a key that an earlier
+ * batch entered has its rows in time. A batch that may have to empty the memo, or to reconnect, goes alone.
  */
 #include "lookup/demand/demand.h"
 
@@ -28,6 +28,7 @@ struct demand {
 
     pthread_mutex_t entrance; /* the locks are taken in this order */
     pthread_mutex_t connection;
+    bool is_cut_off;      /* under that: a query has failed, so those that wait are not sent */
     pthread_mutex_t lock; /* for all that follows */
     struct memo memo;
     struct edition *standing; /* or NULL */
@@ -226,10 +227,11 @@ static struct edition *provide(struct demand *demand, const struct binding *bind
     struct haul haul = {0};
     *order = (struct order){order->keys};
     *error = (struct error){0};
-    bool ok = place_order(demand, batch, order, error) &&
+    bool ok = place_order(demand, batch, order, error) && !demand->is_cut_off &&
               fetcher_fetch(fetcher, binding, batch, order->fresh, &haul, error);
     order->may_retry = order->may_retry && !ok && database_is_lost(fetcher->source);
     pthread_mutex_lock(&demand->lock);
+    demand->is_cut_off = !ok && !demand->outlasts_failures;
     pthread_mutex_unlock(&demand->connection);
 
     ok = ok && !demand->failure.kind && fetcher_land(fetcher, &haul);

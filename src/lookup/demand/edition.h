@@ -12,10 +12,11 @@ struct edition {
     atomic_uint users;
 };
 
+/* Loads a lookup with the rows of the keys that the memo has chosen. */
 bool edition_load(struct lookup *lookup, struct memo *memo, struct load_request request, unsigned threads,
                   struct error *error);
 /* Makes a lookup like `model`, and loads it. The caller holds the edition. */
 struct edition *edition_make(struct memo *memo, const struct lookup *model, const struct binding *binding,
                              struct load_request request, unsigned threads, struct error *error);
-/* Takes NULL too, and returns what it is given. */
+/* Takes NULL too, and returns what it is given. Its counterpart, edition_let_go, is in demand.h. */
 struct edition *edition_hold(struct edition *edition);

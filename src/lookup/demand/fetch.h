@@ -31,8 +31,7 @@ struct haul {
     size_t count;
 };
 
-/* Orders each query's records by their `keys`. A server would sort them otherwise, with the connection held.
- */
+/* Orders each query's records by their `keys`, which spares the server that. */
 void fetcher_sort(const struct fetcher *fetcher, struct portion portion, const struct key *keys);
 /* Needs the connection, and not the lock. The last rows are left in the haul, which needs no connection. */
 bool fetcher_fetch(const struct fetcher *fetcher, const struct binding *binding, struct batch *batch,
