@@ -186,7 +186,7 @@ def nested_ranges(keyway, confined):
     return lambda options, **more: confined(f"{RUN} --between k=low..high --add v {options}", **more)
 
 
-@pytest.mark.parametrize("options", ["--multiple list", "--multiple all", "--on s!=v --multiple max"])
+@pytest.mark.parametrize("options", ["--multiple list", "--multiple all", "--on s!=v --multiple list"])
 def test_an_explosion_of_candidates(nested_ranges, options):
     nested_ranges(f"{options} -o /dev/null", status=1).says("10,000 candidate")
 
