@@ -119,25 +119,23 @@ struct order {
     bool may_retry;       /* a connection that was lost while idle shows that only when it is used */
 };
 
-static bool must_forget(const struct demand *demand)
+static bool is_full(const struct demand *demand)
 {
-    return !demand->remembers || demand->failure.kind ||
-           memo_size(&demand->memo) > demand->request.budget->limit / MEMO_SHARES;
+    return !demand->remembers || memo_size(&demand->memo) > demand->request.budget->limit / MEMO_SHARES;
 }
 
-/* Needs every lock, so that no other batch is under way. */
+/* Needs every lock, so that no other batch is under way. A failure leaves the standing edition. */
 static bool tidy_up(struct demand *demand, struct order *order, struct error *error)
 {
     struct source *source = demand->fetcher.source;
     if (demand->failure.kind && !demand->outlasts_failures)
         return false;
-    const bool forgets = must_forget(demand) && (demand->failure.kind || text_set_count(&demand->memo.keys));
-    demand->failure.kind = ERROR_NONE;
-    if (forgets) {
+    const bool must_empty = is_full(demand) && text_set_count(&demand->memo.keys);
+    if (must_empty)
         retire_standing(demand);
-        if (!memo_forget(&demand->memo, error))
-            return false;
-    }
+    if ((must_empty || demand->failure.kind) && !memo_forget(&demand->memo, error))
+        return false;
+    demand->failure.kind = ERROR_NONE;
     order->may_retry = demand->outlasts_failures && !database_is_lost(source);
     return !demand->outlasts_failures || order->may_retry || database_reconnect(source, error);
 }
@@ -174,7 +172,7 @@ static bool place_order(struct demand *demand, struct batch *batch, struct order
 {
     pthread_mutex_lock(&demand->entrance);
     pthread_mutex_lock(&demand->lock);
-    const bool goes_alone = demand->outlasts_failures || must_forget(demand);
+    const bool goes_alone = demand->outlasts_failures || demand->failure.kind || is_full(demand);
     if (goes_alone) {
         pthread_mutex_unlock(&demand->lock);
         pthread_mutex_lock(&demand->connection);
